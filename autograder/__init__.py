@@ -1,0 +1,1 @@
+"""Checking, building and grading for the Heldout course."""

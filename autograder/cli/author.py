@@ -1,0 +1,5 @@
+"""The author's commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The instructor's commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

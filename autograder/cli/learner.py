@@ -1,0 +1,5 @@
+"""The learner's commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,49 @@
+"""Where the course's files are. Standard library only, so that `heldout status` starts at once."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.problem import Problem
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the course inside the package; a checkout or a handout has it alongside.
+ROOT = _PACKAGE / "_course" if (_PACKAGE / "_course").is_dir() else _PACKAGE.parent
+LESSONS = ROOT / "lessons"
+KEYS = LESSONS / "keys"
+SOLUTIONS = ROOT / "solutions"
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A lesson as the map of the course shows it."""
+
+    name: str
+    title: str
+    minutes: int
+    core: bool
+    exercises: tuple[str, ...]
+
+
+def lesson_names() -> list[str]:
+    return sorted(path.stem for path in KEYS.glob("*.json"))
+
+
+def outline(name: str) -> Outline:
+    key = json.loads((KEYS / f"{name}.json").read_bytes())
+    exercises = tuple(exercise["name"] for exercise in key["exercises"])
+    return Outline(name, key["title"], key["minutes"], key["core"], exercises)
+
+
+def find_lesson(wanted: str, names: list[str]) -> str:
+    """The one lesson that a number, a name or a part of a name stands for."""
+    text = Path(wanted.strip()).name.lower().removesuffix(".ipynb").replace("-", "_").replace(" ", "_")
+    start = text.zfill(2) + "_" if text.isdecimal() else None
+    found = [name for name in names if name.lower() == text] or [
+        name for name in names if (name.startswith(start) if start else text in name.lower())
+    ]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise Problem(f"'{wanted}' could mean {' or '.join(found)}. Give the lesson's number.")
+    raise Problem(f"There is no lesson '{wanted}'. The lessons are: {', '.join(names)}.")
