@@ -58,9 +58,7 @@ def canvas(
 
 def legend(figure: Picture) -> Picture:
     """Put every labelled artist in one legend below the axes, where it cannot cover the data."""
-    entries = {
-        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels())
-    }
+    entries = {label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels())}
     if entries:
         columns = len(entries) if sum(len(label) + 8 for label in entries) < 95 else 2
         figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False)

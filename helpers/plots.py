@@ -30,9 +30,7 @@ __all__ = [
 Marks = Mapping[str, float] | None
 
 
-def folds(
-    splits: Iterable[tuple[ArrayLike, ArrayLike]], n_rows: int, title: str, xlabel: str = "row"
-) -> Picture:
+def folds(splits: Iterable[tuple[ArrayLike, ArrayLike]], n_rows: int, title: str, xlabel: str = "row") -> Picture:
     """One stripe for each (training positions, validation positions) pair."""
     pairs = list(splits)
     figure = canvas(title, xlabel, height=1.7 + 0.3 * len(pairs))
@@ -70,9 +68,7 @@ def bars(
     axes = figure.axes[0]
     step = 0.75 / most
     for (label, values), colour in zip(series.items(), colours[: len(series)], strict=True):
-        places = [
-            rows.index(r) + step * (sharing[r].index(label) - (len(sharing[r]) - 1) / 2) for r in values
-        ]
+        places = [rows.index(r) + step * (sharing[r].index(label) - (len(sharing[r]) - 1) / 2) for r in values]
         drawn = axes.barh(places, list(values.values()), 0.92 * step, color=colour, label=label)
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.8}
         axes.bar_label(drawn, fmt=number.format, padding=3, fontsize=9, bbox=backing)

@@ -1,0 +1,102 @@
+"""Bringing one lesson's generated files up to date."""
+
+import hashlib
+import importlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from autograder.building import notebooks
+from autograder.building.drawing import PUBLIC_SEED, draw_key
+from autograder.building.executing import execute
+from autograder.building.source import read_lesson
+from autograder.building.verifying import verify
+from autograder.checking.results import same
+
+_FOR_STUDENTS = ("figures.py", "synthetic.py")
+
+
+@dataclass
+class Built:
+    """The files that were stale, and the seconds that the references take on their cases."""
+
+    stale: list[Path] = field(default_factory=list)
+    seconds: float = 0.0
+
+
+def build(folder: Path, check: bool = False, force: bool = False) -> Built:
+    """With `check`, nothing is written. With `force`, the solution is run even if it is up to date."""
+    root, built = folder.parents[1], Built()
+
+    def replace(path: Path, text: str | None) -> None:
+        built.stale.append(path)
+        if not check and text is None:
+            path.unlink()
+        elif not check and text is not None:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8", newline="\n")
+
+    for name in _FOR_STUDENTS:
+        copy, text = root / "helpers" / "lessons" / folder.name.partition("_")[2] / name, _text(folder / name)
+        if text is not None:
+            text = f"# Generated from solutions/{folder.name}/{name}\n{text}"
+        if _text(copy) != text:
+            replace(copy, text)
+    if check and built.stale:
+        return built
+    importlib.invalidate_caches()
+
+    lesson = read_lesson(folder)
+    key = draw_key(lesson, PUBLIC_SEED)
+    built.seconds = verify(lesson, key)
+    path = root / "lessons" / "keys" / f"{lesson.name}.json"
+    if not _same_key(_text(path), key.dumps()):
+        replace(path, key.dumps())
+
+    master = notebooks.master_notebook(lesson)
+    path, text = (
+        root / "lessons" / f"{lesson.name}.ipynb",
+        notebooks.dumps(notebooks.student_notebook(master)),
+    )
+    if _text(path) != text:
+        replace(path, text)
+
+    # Outputs hold timings, so they are kept until something that they come from changes.
+    solution = notebooks.solution_notebook(master)
+    origins = [
+        *sorted((root / "helpers").glob("*.py")),
+        *(folder / name for name in (*_FOR_STUDENTS, "text.toml")),
+    ]
+    solution.metadata["heldout"]["origins"] = hashlib.sha256(repr([*map(_text, origins)]).encode()).hexdigest()[:16]
+    path = folder.with_suffix(".ipynb")
+    if force or not _same_but_for_outputs(_text(path), solution):
+        if not check:
+            execute(solution, lesson)
+        replace(path, notebooks.dumps(solution))
+    return built
+
+
+def _text(path: Path) -> str | None:
+    return path.read_text("utf-8") if path.exists() else None
+
+
+def _same_key(old: str | None, new: str) -> bool:
+    """The last digits of a result differ between processors."""
+    try:
+        return same(json.loads(old or ""), json.loads(new), 1e-8)
+    except ValueError:
+        return False
+
+
+def _same_but_for_outputs(old: str | None, new: NotebookNode) -> bool:
+    try:
+        notebook = nbformat.reads(old or "", 4)
+    except ValueError:
+        return False
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.update(outputs=[], execution_count=None)
+    return bool(notebook == new)

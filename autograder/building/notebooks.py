@@ -1,0 +1,115 @@
+"""The notebooks that a lesson's source becomes: the master, the student's copy and the solution."""
+
+import copy
+from collections import Counter
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbgrader.preprocessors import ClearHiddenTests, ComputeChecksums, LockCells
+
+from autograder.building.blanking import ClearAnswers
+from autograder.building.source import LessonSource
+from autograder.checking.key import fingerprint
+from autograder.checking.report import inline_html
+from autograder.checking.words import say
+
+FORMAT = 1
+_HIDDEN = "### BEGIN HIDDEN TESTS\nlesson.use_secret_cases()\n### END HIDDEN TESTS\n"
+
+
+def master_notebook(lesson: LessonSource) -> NotebookNode:
+    """The notebook for a class's `source/`. Each answer cell carries what the student gets in its place."""
+    exercises = {exercise.name: exercise for exercise in lesson.exercises}
+    cells: list[NotebookNode] = []
+    setups = 0
+    for cell in lesson.cells:
+        if cell.role == "text":
+            cells.append(new_markdown_cell(cell.source, id="text"))
+        elif cell.role == "demo":
+            cells.append(new_code_cell(cell.source, id="demo", metadata={"tags": ["demo"]}))
+        elif cell.role == "setup":
+            setups += 1
+            checker = f'\n\nfrom autograder.checking import Lesson\n\nlesson = Lesson("{lesson.name}", globals())'
+            cells.append(_graded(new_code_cell(cell.source + checker * (setups == 1)), f"setup-{setups}"))
+        elif cell.role == "exercise":
+            name, exercise = cell.exercise, exercises[cell.exercise]
+            answer = new_code_cell(exercise.reference, metadata={"heldout": {"starter": exercise.starter}})
+            check = new_code_cell(f'{_HIDDEN}lesson.check("{name}")')
+            cells.append(_graded(answer, f"answer-{name}", solution=True))
+            cells.append(_graded(check, f"check-{name}", points=exercise.spec.points))
+        elif cell.role == "recall":
+            cells += [_recall(number, one) for number, one in enumerate(lesson.text["recall"], 1)]
+        else:
+            cells += _written(lesson.text["written"])
+    _name_by_content(cells)
+    metadata = {
+        "heldout": {"format": FORMAT, "lesson": lesson.name},
+        "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+    }
+    return new_notebook(cells=cells, metadata=metadata)
+
+
+def student_notebook(master: NotebookNode) -> NotebookNode:
+    """What `nbgrader generate_assignment` makes of the master, by the same steps."""
+    return _through(master, LockCells, ClearAnswers, ClearHiddenTests, ComputeChecksums)
+
+
+def solution_notebook(master: NotebookNode) -> NotebookNode:
+    notebook = _through(master, ClearHiddenTests)
+    for cell in notebook.cells:
+        cell.metadata.pop("heldout", None)
+    return notebook
+
+
+def dumps(notebook: NotebookNode) -> str:
+    return nbformat.writes(notebook) + "\n"
+
+
+def _through(master: NotebookNode, *steps: Any) -> NotebookNode:
+    notebook = copy.deepcopy(master)
+    for step in steps:
+        notebook, _ = step().preprocess(notebook, {})
+    return notebook
+
+
+def _graded(cell: NotebookNode, name: str, solution: bool = False, points: int | None = None) -> NotebookNode:
+    cell.id = name
+    cell.metadata["nbgrader"] = {
+        "schema_version": 3,
+        "grade_id": name,
+        "grade": points is not None,
+        "solution": solution,
+        "locked": not solution,
+        "task": False,
+    } | ({} if points is None else {"points": points})
+    return cell
+
+
+def _recall(number: int, recall: dict[str, Any]) -> NotebookNode:
+    options = [
+        f"<details><summary>{letter}. {inline_html(option['text'])}</summary><blockquote>"
+        f"<b>{say('recall_right' if option.get('right') else 'recall_wrong')}</b> {inline_html(option['why'])}"
+        "</blockquote></details>"
+        for letter, option in zip("ABCDEF", recall["options"])
+    ]
+    return new_markdown_cell(f"**{number}.** {recall['question']}\n\n" + "\n".join(options), id="text")
+
+
+def _written(written: dict[str, Any]) -> list[NotebookNode]:
+    question = f"{written['question'].strip()}\n\n{say('written_how', points=written['points'])}"
+    guide = "\n".join(f"- {line}" for line in written["guide"])
+    answer = new_markdown_cell(f"{written['answer'].strip()}\n\n**{say('marking_guide')}**\n\n{guide}")
+    return [new_markdown_cell(question, id="text"), _graded(answer, "written", True, written["points"])]
+
+
+def _name_by_content(cells: list[NotebookNode]) -> None:
+    """Ids that last from build to build, and when other cells come or go."""
+    seen: Counter[str] = Counter()
+    for cell in cells:
+        if "nbgrader" not in cell.metadata:
+            name = f"{cell.id}-{fingerprint(cell.source)[:8]}"
+            cell.id = f"{name}-{seen[name]}" if seen[name] else name
+            seen[name] += 1

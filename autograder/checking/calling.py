@@ -1,0 +1,79 @@
+"""One quiet call of an answer."""
+
+import io
+import linecache
+import logging
+import traceback
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.checking.inputs import decode
+from autograder.checking.results import flatten
+
+MOST_CHARACTERS = 1500
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An exception, at the innermost line that is the learner's own."""
+
+    kind: str
+    message: str = ""
+    file: str = ""
+    line: int = 0
+    code: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a call did. `result` is a tree made by `flatten`."""
+
+    result: Any = None
+    raised: Raised | None = None
+    printed: str = ""
+
+
+def call(namespace: dict[str, Any], name: str, inputs: Sequence[Any]) -> Outcome:
+    """Call `namespace[name]` on fresh copies of encoded inputs."""
+    if name not in namespace:
+        return Outcome(raised=Raised("NameError", f"name '{name}' is not defined"))
+    arguments = [decode(tree) for tree in inputs]
+    with _quiet() as printed:
+        try:
+            return Outcome(flatten(namespace[name](*arguments)), printed=printed.getvalue())
+        except (Exception, SystemExit) as error:
+            return Outcome(raised=describe(error, namespace), printed=printed.getvalue())
+
+
+def describe(error: BaseException, namespace: dict[str, Any]) -> Raised:
+    own = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_globals is namespace]
+    file, line = (own[-1][0].f_code.co_filename, own[-1][1]) if own else ("", 0)
+    code = linecache.getline(file, line).strip()
+    return Raised(type(error).__name__, str(error)[:MOST_CHARACTERS], file, line, code)
+
+
+class _Beginning(io.StringIO):
+    """Keeps only the start of what is written, so that endless printing costs no memory."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, MOST_CHARACTERS - self.tell())])
+        return len(text)
+
+
+@contextmanager
+def _quiet() -> Iterator[io.StringIO]:
+    # nbgrader gives no marks to a cell that writes to stderr. Log handlers hold the stream itself.
+    printed, level = _Beginning(), logging.root.manager.disable
+    logging.disable()
+    try:
+        with (
+            redirect_stdout(printed),
+            redirect_stderr(_Beginning()),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            yield printed
+    finally:
+        logging.disable(level)

@@ -1,0 +1,89 @@
+"""A verdict in words."""
+
+from typing import Any
+
+from autograder.checking.calling import Raised
+from autograder.checking.judging import Verdict
+from autograder.checking.key import ExerciseKey
+from autograder.checking.observing import Observation
+from autograder.checking.report import Block, Code, Folded, Report
+from autograder.checking.results import read, same
+from autograder.checking.tables import comparison, input_blocks, show
+from autograder.checking.words import say
+
+
+def diagnosis(exercise: ExerciseKey, verdict: Verdict) -> tuple[str, str]:
+    """What went wrong and what to think about. It quotes no value, so it is safe for secret cases."""
+    seen = verdict.failure
+    assert seen is not None
+    if verdict.mistake:
+        return verdict.mistake.what, verdict.mistake.why
+    if verdict.unrepeatable:
+        return say("unrepeatable"), say("unrepeatable_why")
+    if raised := seen.outcome.raised:
+        return say("raised", kind=raised.kind), _advice(raised)
+    if seen.outcome.result is None:
+        return say("returned_nothing"), say("returned_nothing_why")
+    expected = read(seen.case.expected)
+    containers = [type(value) if isinstance(value, list | dict) else None for value in (seen.value, expected)]
+    if not seen.readable or containers[0] != containers[1]:
+        return say("wrong_form"), ""
+    if isinstance(expected, list) and len(seen.value) != len(expected):
+        return say("wrong_length", yours=len(seen.value), expected=len(expected)), ""
+    if verdict.leak:
+        return say("stuck" if verdict.leak.broken[0].probe.moves else "leak"), ""
+    return say("wrong_facts" if exercise.facts else "wrong_values"), ""
+
+
+def explain(exercise: ExerciseKey, verdict: Verdict) -> Report:
+    seen = verdict.failure
+    if seen is None:
+        return Report("right", say("right", name=exercise.name), [exercise.right])
+    what, why = diagnosis(exercise, verdict)
+    blocks: list[Block] = [say("smallest_case"), *input_blocks(seen.case.inputs), *_evidence(exercise, seen)]
+    if verdict.leak and seen.readable and seen.outcome.result is not None:
+        blocks += _what_moved(exercise, verdict.leak)
+    if why:
+        blocks.append(why)
+    if seen.outcome.printed:
+        blocks.append(Folded(say("you_printed"), [Code(seen.outcome.printed)]))
+    return Report("wrong", say("named", name=exercise.name, what=what), [*blocks, hints(exercise)])
+
+
+def hints(exercise: ExerciseKey) -> Folded:
+    """The hints, each folded inside the one before."""
+    inner: Any = say("ask_for_solution", name=exercise.name)
+    for number, hint in reversed(list(enumerate(exercise.hints, 1))):
+        summary = say("hint", number=number, count=len(exercise.hints))
+        inner = Folded(summary, [hint, inner], say("ask_for_hint", name=exercise.name))
+    return inner
+
+
+def _advice(raised: Raised) -> str:
+    if raised.kind == "NameError":
+        return say("undefined_name")
+    return say("raised_on_call") if raised.kind == "TypeError" and not raised.line else ""
+
+
+def _evidence(exercise: ExerciseKey, seen: Observation) -> list[Block]:
+    if raised := seen.outcome.raised:
+        error = Code(f"{raised.code}\n\n{raised.kind}: {raised.message}".strip())
+        return [say("raised_at", kind=raised.kind, line=raised.line), error] if raised.line else [error]
+    if not seen.readable:
+        return [say("you_returned"), Code(show(seen.value))]
+    expected = read(seen.case.expected)
+    if same(seen.value, expected, exercise.tolerance):
+        return []
+    labels: dict[Any, str] = exercise.fact_labels or dict(enumerate(exercise.parts or seen.case.labels))
+    table = comparison([say("yours"), say("expected")], seen.value, expected, labels, exercise.tolerance)
+    return [say("you_returned"), Code(show(read(seen.outcome.result))), table] if exercise.facts else [table]
+
+
+def _what_moved(exercise: ExerciseKey, seen: Observation) -> list[Block]:
+    broken = seen.broken[0]
+    if broken.probe.moves:
+        return [broken.probe.text]
+    outermost = not broken.probe.part or isinstance(broken.probe.part[0], list)
+    labels = dict(enumerate(exercise.parts or seen.case.labels)) if outermost else {}
+    headings = [say("before"), say("after")]
+    return [broken.probe.text, comparison(headings, broken.before, broken.after, labels, exercise.tolerance)]

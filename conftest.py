@@ -1,0 +1,23 @@
+"""Fixtures for the tests in tests/ and in each lesson's folder."""
+
+import os
+
+# The tests run one process for each core, so threads inside them only get in each other's way.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from types import SimpleNamespace  # noqa: E402
+
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def solved(request):
+    """The references and set-up names of the lesson in whose folder the test is."""
+    from autograder.building.source import read_lesson
+
+    return SimpleNamespace(**read_lesson(request.path.parent).solved())
