@@ -23,7 +23,8 @@ def master_notebook(lesson: LessonSource) -> NotebookNode:
     """The notebook for a class's `source/`. Each answer cell carries what the student gets in its place."""
     exercises = {exercise.name: exercise for exercise in lesson.exercises}
     cells: list[NotebookNode] = []
-    setups = 0
+    # A cell pasted in from another lesson must not pass for one of this lesson's.
+    number, setups = lesson.name.partition("_")[0], 0
     for cell in lesson.cells:
         if cell.role == "text":
             cells.append(new_markdown_cell(cell.source, id="text"))
@@ -32,7 +33,7 @@ def master_notebook(lesson: LessonSource) -> NotebookNode:
         elif cell.role == "setup":
             setups += 1
             checker = f'\n\nfrom autograder.checking import Lesson\n\nlesson = Lesson("{lesson.name}", globals())'
-            cells.append(_graded(new_code_cell(cell.source + checker * (setups == 1)), f"setup-{setups}"))
+            cells.append(_graded(new_code_cell(cell.source + checker * (setups == 1)), f"setup-{number}-{setups}"))
         elif cell.role == "exercise":
             name, exercise = cell.exercise, exercises[cell.exercise]
             answer = new_code_cell(exercise.reference, metadata={"heldout": {"starter": exercise.starter}})
@@ -40,9 +41,9 @@ def master_notebook(lesson: LessonSource) -> NotebookNode:
             cells.append(_graded(answer, f"answer-{name}", solution=True))
             cells.append(_graded(check, f"check-{name}", points=exercise.spec.points))
         elif cell.role == "recall":
-            cells += [_recall(number, one) for number, one in enumerate(lesson.text["recall"], 1)]
+            cells += [_recall(at, one) for at, one in enumerate(lesson.text["recall"], 1)]
         else:
-            cells += _written(lesson.text["written"])
+            cells += _written(lesson.text["written"], f"written-{number}")
     _name_by_content(cells)
     metadata = {
         "heldout": {"format": FORMAT, "lesson": lesson.name},
@@ -98,11 +99,11 @@ def _recall(number: int, recall: dict[str, Any]) -> NotebookNode:
     return new_markdown_cell(f"**{number}.** {recall['question']}\n\n" + "\n".join(options), id="text")
 
 
-def _written(written: dict[str, Any]) -> list[NotebookNode]:
+def _written(written: dict[str, Any], name: str) -> list[NotebookNode]:
     question = f"{written['question'].strip()}\n\n{say('written_how', points=written['points'])}"
     guide = "\n".join(f"- {line}" for line in written["guide"])
     answer = new_markdown_cell(f"{written['answer'].strip()}\n\n**{say('marking_guide')}**\n\n{guide}")
-    return [new_markdown_cell(question, id="text"), _graded(answer, "written", True, written["points"])]
+    return [new_markdown_cell(question, id="text"), _graded(answer, name, True, written["points"])]
 
 
 def _name_by_content(cells: list[NotebookNode]) -> None:

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections import Counter
 from functools import cached_property, partial
 from pathlib import Path
@@ -28,6 +29,7 @@ class Lesson:
         self._namespace = namespace
         self._folder = Path.cwd()
         self._hints_given: Counter[str] = Counter()
+        self._stand_ins: dict[str, str] = {}
 
     def check(self, exercise: Any) -> None:
         """Check an answer. Unless it is right, this stops Run All."""
@@ -58,8 +60,9 @@ class Lesson:
             return
         sources = {cell["id"]: "".join(cell["source"]) for cell in json.loads(solved.read_bytes())["cells"]}
         if name == "written":
-            lines: list[Block] = [line for line in sources.get(name, "").replace("**", "").splitlines() if line]
-            show(Report("note", say("model_answer"), lines))
+            answer = next((source for cell, source in sources.items() if cell.startswith("written-")), "")
+            paragraphs: list[Block] = re.split(r"\n\n|\n(?=- )", answer.replace("**", ""))
+            show(Report("note", say("model_answer"), paragraphs))
         else:
             show(Report("note", say("solution", name=name), [Code(sources[f"answer-{name}"])]))
 
@@ -112,10 +115,15 @@ class Lesson:
 
     def _mark(self, exercise: ExerciseKey) -> Report:
         """Judge on secret cases, which the report must not show."""
+        # One slip costs its marks once. The stand-ins leave again, or an instructor's own tests would pass on them.
+        self._stand_ins.pop(exercise.name, None)  # A duplicated check must not judge the stand-in.
+        own = {name: self._namespace.get(name) for name in self._stand_ins}
+        exec("\n".join(self._stand_ins.values()), self._namespace)
         verdict = self._judge(exercise)
+        self._namespace.update(own)
         if verdict.right:
             return explain(exercise, verdict)
-        exec(exercise.reference, self._namespace)  # One slip costs its marks once.
+        self._stand_ins[exercise.name] = exercise.reference
         what, why = diagnosis(exercise, verdict)
         return Report("wrong", say("named", name=exercise.name, what=what), [why])
 

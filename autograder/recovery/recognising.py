@@ -1,0 +1,33 @@
+"""Which lesson a notebook is, by its content."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from autograder.recovery.answers import definitions
+from autograder.recovery.reading import Cell
+
+
+class Recogniser:
+    """Counts the cell ids, cell texts and exercise names that a notebook shares with each handed-out one."""
+
+    def __init__(self, handed_out: Mapping[str, list[Cell]]) -> None:
+        owners: dict[tuple[str, str], set[str]] = {}
+        for name, cells in handed_out.items():
+            for sign in _signs(cells, [cell for cell in cells if cell.is_answer]):
+                owners.setdefault(sign, set()).add(name)
+        self._owners = owners
+
+    def candidates(self, cells: list[Cell]) -> list[str]:
+        """The notebooks with most in common with these cells: none, one, or several that tie."""
+        votes = Counter(name for sign in _signs(cells, cells) for name in self._owners.get(sign, ()))
+        most = max(votes.values(), default=0)
+        return sorted(name for name, count in votes.items() if count == most)
+
+
+def _signs(cells: list[Cell], answers: list[Cell]) -> set[tuple[str, str]]:
+    # A short cell, such as an import or a heading, could be anybody's.
+    return (
+        {("id", cell.id) for cell in cells if cell.nbgrader}
+        | {("text", cell.text) for cell in cells if len(cell.text) > 40}
+        | {("function", name) for cell in answers for name in definitions(cell)}
+    )
