@@ -1,0 +1,63 @@
+"""Starting an interpreter that knows nothing of the grader: not its memory, its folder or its environment."""
+
+import json
+import os
+import site
+import subprocess
+import sys
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.sandbox.limits import Limits
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+_ENVIRONMENT = {
+    "NBGRADER_EXECUTION": "autograde",
+    "MPLBACKEND": "agg",
+    "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 then runs in sequence
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory limit
+    "PYTHONHASHSEED": "0",  # so that the order of a set cannot change a mark from one run to the next
+    "PYTHONUTF8": "1",
+}
+# Some installations of Python cannot start, or find their libraries, without these.
+_INHERITED = ("SYSTEMROOT", "PATH") if sys.platform == "win32" else ("LD_LIBRARY_PATH",)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that the new interpreter is told. `root` is the folder that holds the scratch folders."""
+
+    preload: list[str]
+    limits: Limits
+    confine: bool
+    hidden: list[str]
+    root: str
+
+    @staticmethod
+    def received() -> "Settings":
+        fields = json.loads(sys.argv[1])
+        return Settings(**fields | {"limits": Limits(**fields["limits"])})
+
+
+def launch(module: str, settings: Settings, folder: Path, **streams: Any) -> subprocess.Popen[bytes]:
+    environment = _ENVIRONMENT | home_at(folder) | {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    # Matplotlib would otherwise list the system's fonts afresh at every start.
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+    environment["MPLCONFIGDIR"] = str(cache / "heldout" / "matplotlib")
+    if site.ENABLE_USER_SITE:
+        environment["PYTHONUSERBASE"] = site.getuserbase()
+    if PACKAGE.parent.name not in ("site-packages", "dist-packages"):
+        environment["PYTHONPATH"] = str(PACKAGE.parent)
+    command = [sys.executable, "-P", "-m", f"autograder.sandbox.{module}", json.dumps(asdict(settings))]
+    # In a session of its own it has no terminal, and outlives a Ctrl-C long enough to tidy up.
+    return subprocess.Popen(command, cwd=folder, env=environment, start_new_session=True, **streams)
+
+
+def home_at(folder: Path) -> dict[str, str]:
+    return dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "MPLCONFIGDIR"), str(folder))

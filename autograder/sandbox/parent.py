@@ -1,0 +1,87 @@
+"""The process that imports the libraries once and forks a worker for each session.
+
+A fork inherits memory, so nothing of a key or a submission may pass through here: each fork is handed its own socket.
+"""
+
+import gc
+import os
+import signal
+import socket
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from autograder.sandbox import scratch
+from autograder.sandbox.confining import Confinement, die_with, limit_resources
+from autograder.sandbox.launching import Settings
+from autograder.sandbox.shell import Shell
+from autograder.sandbox.warming import warm
+from autograder.sandbox.worker import detach_streams, prepare, serve
+
+
+def main() -> None:
+    settings, control = Settings.received(), socket.socket(fileno=os.dup(0))
+    root, pid = Path(settings.root), os.getpid()
+    gc.disable()
+    shell = prepare(settings.preload)
+    warm(shell)
+    confinement = Confinement(root, [Path(name) for name in settings.hidden]) if settings.confine else None
+    gc.freeze()  # A collection in a fork would otherwise touch, and so copy, every page.
+    forks: set[int] = set()
+    with suppress(ConnectionError):
+        while (message := socket.recv_fds(control, 256, 1))[0]:
+            verb, subject = message[0].decode().split()
+            if verb == "fork":
+                [channel] = message[1]
+                if (fork := os.fork()) == 0:
+                    _work(channel, root / subject, pid, settings, shell, confinement)
+                os.close(channel)
+                forks.add(fork)
+            else:
+                forks.remove(fork := int(subject))
+                _end(fork)
+            control.send(b"%d" % fork)
+    # The grader has been killed.
+    for fork in forks:
+        _end(fork)
+    scratch.remove(root)
+    os._exit(0)
+
+
+def _work(
+    channel: int, folder: Path, parent: int, settings: Settings, shell: Shell, confinement: Confinement | None
+) -> NoReturn:
+    try:
+        try:
+            os.setsid()
+            die_with(parent)
+            detach_streams()
+            inherited = _descriptors() - {0, 1, 2, channel}
+            limit_resources(settings.limits)
+            if confinement:
+                confinement.apply(folder)
+            for descriptor in inherited:
+                os.close(descriptor)
+        except OSError as error:
+            os.write(channel, f"{error}\n".encode())
+        else:
+            gc.enable()
+            serve(shell, open(channel, "rb"), open(channel, "wb", closefd=False), folder, settings.limits)  # noqa: SIM115
+    finally:
+        os._exit(0)
+
+
+def _descriptors() -> set[int]:
+    # The listing includes the descriptor that it was made with.
+    return {int(name) for name in os.listdir("/proc/self/fd") if os.path.lexists(f"/proc/self/fd/{name}")}
+
+
+def _end(fork: int) -> None:
+    os.kill(fork, signal.SIGKILL)
+    with suppress(ProcessLookupError):
+        os.killpg(fork, signal.SIGKILL)  # Unconfined, it may have started others.
+    os.waitpid(fork, 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+"""What a worker sends back: one line of JSON, which the student's code may have written itself."""
+
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from autograder.checking.calling import Outcome, Raised
+
+Reason = Literal["time", "memory", "output", "disk", "died"]
+
+MOST_CHARACTERS = 4000
+_DEEPEST = 50
+
+
+@dataclass(frozen=True)
+class Ran:
+    """What a cell did. `result` is the text/plain form of its last expression's value."""
+
+    raised: "Raised | None"
+    stdout: str
+    stderr: str
+    result: str | None
+
+
+class Stopped(Exception):
+    """The student's code passed a limit or ended its process, and the session is over."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+def read_ran(line: bytes) -> Ran:
+    match _parse(line):
+        case {"raised": raised, "stdout": stdout, "stderr": stderr, "result": result}:
+            return Ran(_raised(raised), _text(stdout), _text(stderr), None if result is None else _text(result))
+    raise Stopped("died")
+
+
+def read_outcome(line: bytes) -> "Outcome":
+    from autograder.checking.calling import Outcome  # Here, because it brings in pandas.
+
+    match _parse(line):
+        case {"raised": raised, "printed": printed, "result": result} if _is_tree(result, _DEEPEST):
+            return Outcome(result, _raised(raised), _text(printed))
+    raise Stopped("died")
+
+
+def _parse(line: bytes) -> Any:
+    try:
+        reply = json.loads(line)
+    except (ValueError, RecursionError):
+        raise Stopped("died") from None
+    match reply:
+        case {"stopped": "output" | "memory" as reason}:
+            raise Stopped(reason)
+        case {"raised": {"kind": "MemoryError"}}:
+            raise Stopped("memory")
+    return reply
+
+
+def _raised(fields: Any) -> "Raised | None":
+    from autograder.checking.calling import Raised
+
+    match fields:
+        case None:
+            return None
+        case {"kind": kind, "message": message, "file": file, "line": int(line), "code": code} if 0 <= line < 2**31:
+            return Raised(_text(kind), _text(message), _text(file), int(line), _text(code))
+    raise Stopped("died")
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str) and _is_unicode(value):
+        return value[:MOST_CHARACTERS]
+    raise Stopped("died")
+
+
+def _is_unicode(text: str) -> bool:
+    """JSON can spell half of a surrogate pair, which no file or database would take."""
+    return text.isascii() or text.encode(errors="replace").decode() == text
+
+
+def _is_tree(tree: Any, depth: int) -> bool:
+    """Whether `flatten` could have made this, and it is shallow enough to walk by recursion."""
+    if isinstance(tree, list):
+        return depth > 0 and all(type(item) in (int, float) or _is_tree(item, depth - 1) for item in tree)
+    if isinstance(tree, dict):
+        return tree.keys() in ({"series", "index"}, {"frame"}, {"dict"}) and _is_tree(list(tree.values()), depth)
+    return not isinstance(tree, str) or _is_unicode(tree)

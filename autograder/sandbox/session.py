@@ -1,0 +1,161 @@
+"""One student's namespace in one process, held to its limits from outside."""
+
+import json
+import random
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import accumulate, chain
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, Protocol, Self, TypeVar
+
+from autograder.problem import Problem
+from autograder.sandbox import scratch
+from autograder.sandbox.limits import MB, Limits
+from autograder.sandbox.replies import Ran, Reason, Stopped, read_outcome, read_ran
+
+if TYPE_CHECKING:
+    from autograder.checking.calling import Outcome
+
+Reply = TypeVar("Reply")
+
+# Uneven, so that code cannot sleep between inspections and be awake for each.
+_PAUSES = (0.02, 0.08)
+_CHANCE = random.SystemRandom()
+
+
+class Worker(Protocol):
+    """The process in which a session's code runs."""
+
+    @property
+    def requests(self) -> IO[bytes]: ...
+
+    @property
+    def replies(self) -> IO[bytes]: ...
+
+    def seconds(self) -> float:
+        """A clock of the time that is charged to it."""
+
+    def inspect(self, pause: float) -> Reason | None:
+        """Called after every pause. Returns the reason to stop it, if it has one."""
+
+    def nameless_files(self) -> Iterable[int]:
+        """The sizes of files that it has deleted and still holds."""
+
+    def kill(self) -> None: ...
+
+    def reap(self) -> bool:
+        """Wait for its end. False if it was lost through no fault of its own."""
+
+
+class Session:
+    """For one thread at a time. `seconds` is the time charged so far."""
+
+    def __init__(self, worker: Worker, folder: Path, limits: Limits) -> None:
+        self.seconds = 0.0
+        self._worker, self._folder, self._limits = worker, folder, limits
+        self._room = limits.disk_mb * MB + sum(scratch.sizes(folder))
+        self._spent: defaultdict[str, float] = defaultdict(float)
+        self._clock = 0.0
+        self._deadline: float | None = None
+        self._reason: Reason | None = None
+        self._lost = False
+        self._over = threading.Event()
+        self._lock = threading.Lock()  # Once reaped, the worker's process id may be somebody else's.
+
+    def start(self) -> str | None:
+        """Wait until the worker is ready, or else say why it is not. No student's code has run yet."""
+        greeting = self._read().decode(errors="replace").strip()
+        if greeting != "ready":
+            self.close()
+            return greeting or "its process ended while starting"
+        with self._lock:
+            if not self._over.is_set():
+                self._clock = self._worker.seconds()
+        threading.Thread(target=self._watch, daemon=True).start()
+        return None
+
+    def run(self, source: str, name: str) -> Ran:
+        """Run one IPython cell. Errors in it, now or in later calls, have `name` as their file."""
+        return self._ask({"source": source, "name": name}, self._limits.exercise_seconds, read_ran)
+
+    def call(self, function: str, inputs: list[Any]) -> "Outcome":
+        """Call a function of the namespace on encoded inputs."""
+        before, allowed = self.seconds, self._limits.exercise_seconds - self._spent[function]
+        outcome = self._ask({"function": function, "inputs": inputs}, allowed, read_outcome)
+        self._spent[function] += self.seconds - before
+        return outcome
+
+    def close(self) -> None:
+        with self._lock:
+            if self._over.is_set():
+                return
+            self._over.set()
+            self._worker.kill()
+            self._lost |= not self._worker.reap()
+            for stream in (self._worker.requests, self._worker.replies):
+                with suppress(OSError):
+                    stream.close()
+            scratch.remove(self._folder)
+
+    def abandon(self) -> None:
+        """Close from another thread, without blaming the student."""
+        self._lost = True
+        self.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask(self, request: dict[str, Any], allowed: float, read: Callable[[bytes], Reply]) -> Reply:
+        message = json.dumps(request).encode() + b"\n"
+        self._deadline = self._clock + allowed
+        with suppress(OSError, ValueError):  # A worker that has gone shows as an empty reply.
+            self._worker.requests.write(message)
+            self._worker.requests.flush()
+        line = self._read()
+        with self._lock:
+            if not self._over.is_set():
+                self._reason = self._reason or self._passed_limit()
+                now = self._worker.seconds()
+                self.seconds += max(0, now - self._clock)
+                self._clock, self._deadline = now, None
+        try:
+            if self._reason or len(line) > self._limits.output_mb * MB:
+                raise Stopped(self._reason or "output")
+            return read(line)
+        except Stopped as stopped:
+            self._reason = stopped.reason
+            self.close()
+            if self._lost:
+                raise Problem("The sandbox was stopped from outside. Run the command again to finish.") from None
+            raise
+
+    def _read(self) -> bytes:
+        try:
+            return self._worker.replies.readline(int(self._limits.output_mb * MB) + 1)
+        except (OSError, ValueError):
+            return b""
+
+    def _watch(self) -> None:
+        """Killing the worker is what ends a wait for its reply, and no `except:` can catch that."""
+        while not self._over.wait(pause := _CHANCE.uniform(*_PAUSES)):
+            with self._lock:
+                if self._over.is_set():
+                    return
+                self._reason = self._reason or self._worker.inspect(pause) or self._passed_limit()
+                if self._reason:
+                    self._worker.kill()
+                    return
+
+    def _passed_limit(self) -> Reason | None:
+        if self._deadline is not None and self._worker.seconds() > self._deadline:
+            return "time"
+        totals = accumulate(chain(scratch.sizes(self._folder), self._worker.nameless_files()))
+        try:
+            return "disk" if any(total > self._room for total in totals) else None
+        except OSError:  # A folder made unreadable, or too deep to name, could hold anything.
+            return "disk"

@@ -1,0 +1,152 @@
+"""The loop that answers a session's requests, in the process where the student's code runs.
+
+Nothing here is trusted: the grader checks each reply and enforces the limits that protect the machine.
+"""
+
+import io
+import json
+import os
+import queue
+import sys
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from autograder.checking import calling
+from autograder.sandbox import scratch
+from autograder.sandbox.launching import Settings, home_at
+from autograder.sandbox.limits import MB, Limits
+from autograder.sandbox.replies import MOST_CHARACTERS
+from autograder.sandbox.shell import Shell
+
+
+def prepare(preload: Iterable[str]) -> Shell:
+    # Once confined, a worker can import neither of our packages: the folder that holds them is closed to it.
+    for statement in ("import helpers", "from autograder.checking import Lesson", *preload):
+        with suppress(Exception):
+            exec(statement, {})
+    if "matplotlib" in sys.modules:
+        import matplotlib.pyplot  # noqa: F401  (while its list of fonts is within reach)
+    return Shell.instance()
+
+
+def detach_streams() -> None:
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nothing, descriptor)
+    os.close(nothing)
+
+
+class _Printed(io.TextIOBase):
+    """Keeps the start of what is written to it, and ends the session once the allowance is used up."""
+
+    encoding = "utf-8"
+    allowance = 0
+    channel: IO[bytes]
+
+    def __init__(self) -> None:
+        self._text = ""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, text: str) -> int:
+        _Printed.allowance -= len(text)
+        if _Printed.allowance < 0:
+            _stop(self.channel, b"output")
+        if len(self._text) < MOST_CHARACTERS:
+            self._text += text[: MOST_CHARACTERS - len(self._text)]
+        return len(text)
+
+    def getvalue(self) -> str:
+        return self._text[: calling.MOST_CHARACTERS]
+
+    def take(self) -> str:
+        text, self._text = self._text, ""
+        return text
+
+    def close(self) -> None:
+        """Later cells print here too."""
+
+
+def serve(shell: Shell, requests: Iterable[bytes], replies: IO[bytes], folder: Path, limits: Limits) -> None:
+    os.chdir(folder)
+    os.environ.update(home_at(folder))
+    tempfile.tempdir = str(folder)
+    sys.path.append(str(folder))
+    sys.argv[1:] = []
+    _Printed.channel = replies
+    vars(calling)["_Beginning"] = _Printed  # So that what a call prints is counted as well.
+    stdout, stderr = _Printed(), _Printed()
+    most, printed = int(limits.output_mb * MB), Counter[str]()
+    _send(replies, b"ready")
+    try:
+        for line in requests:
+            request = json.loads(line)
+            sys.stdout, sys.stderr = stdout, stderr
+            if "source" in request:
+                _Printed.allowance = most
+                stdout.take(), stderr.take()
+                raised, result = shell.execute(request["source"], request["name"])
+                fields = {"raised": raised, "result": result, "stdout": stdout.take(), "stderr": stderr.take()}
+                _send(replies, _encode(fields))
+            else:
+                _Printed.allowance = most - printed[request["function"]]
+                reply = _call(shell.user_ns, request["function"], request["inputs"])
+                printed[request["function"]] = most - _Printed.allowance
+                _send(replies, reply)
+    except MemoryError:
+        _stop(replies, b"memory")
+
+
+def _call(namespace: dict[str, Any], function: str, inputs: list[Any]) -> bytes:
+    try:
+        return _encode(calling.call(namespace, function, inputs))
+    except BaseException as error:  # KeyboardInterrupt, or a whole number too long to write
+        return _encode(calling.Outcome(raised=calling.describe(error, namespace)))
+
+
+def _encode(reply: Any) -> bytes:
+    return json.dumps(reply, default=vars, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def _send(replies: IO[bytes], line: bytes) -> None:
+    replies.write(line + b"\n")
+    replies.flush()
+
+
+def _stop(replies: IO[bytes], reason: bytes) -> None:
+    _send(replies, b'{"stopped":"%s"}' % reason)
+    threading.Event().wait()  # The grader kills this process. An exception could be caught.
+
+
+def main() -> None:
+    """Serve one session on the standard streams, as a process of its own."""
+    settings, folder = Settings.received(), Path.cwd()
+    incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    detach_streams()
+    shell = prepare(settings.preload)
+    requests = queue.SimpleQueue[bytes]()
+
+    def listen() -> None:
+        """In a thread, so as to notice the grader's death even during an endless loop."""
+        for line in incoming:
+            requests.put(line)
+        os.chdir(folder.anchor)
+        scratch.remove(Path(settings.root))
+        os._exit(0)
+
+    threading.Thread(target=listen).start()
+    with suppress(BrokenPipeError):
+        try:
+            serve(shell, iter(requests.get, None), replies, folder, settings.limits)
+        except Exception:
+            replies.close()
+
+
+if __name__ == "__main__":
+    main()
