@@ -1,5 +1,187 @@
 """The learner's commands."""
 
+import os
+import sys
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from autograder import course
+from autograder.checking import progress
+from autograder.learning.work import Work, default_folder, read_notebook
+from autograder.problem import Problem
+
+_work_folder = click.option(
+    "--dir",
+    "work",
+    type=click.Path(file_okay=False, path_type=Path),
+    callback=lambda _context, _option, folder: Work((folder or default_folder()).expanduser().absolute()),
+    help="The folder of your notebooks.  [default: my_work beside start.py, or else heldout_work in your home folder]",
+)
+
+
+@click.command()
+@click.argument("lesson", required=False)
+@_work_folder
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port to listen on.  [default: 8888, or the next free]")
+def lab(lesson: str | None, work: Work, no_browser: bool, port: int | None) -> None:
+    """Open LESSON, or the next unfinished one, in JupyterLab.
+
+    LESSON is a number or a part of a name: 8, or nested.
+    """
+    from autograder.learning.lab import serve
+
+    names = _lesson_names()
+    name = course.find_lesson(lesson, names) if lesson else None
+    work.add_missing()
+    if name is None:
+        following = progress.next_lesson(work.folder, [course.outline(name) for name in names])
+        name = following.name if following else names[0]
+    _say(f"Your notebooks are in {work.folder}")
+    _mention_updates(work)
+    _say(f"Starting JupyterLab with {name} ...")
+    invitation = "Open this address:" if no_browser else "If no page opens, copy this address into a browser:"
+    farewell = "Leave this window open while you work. To stop, save and press Ctrl+C twice."
+    serve(work.path(name), port, not no_browser, lambda address: _say(f"{invitation}\n\n  {address}\n\n{farewell}"))
+
+
+@click.command()
+@_work_folder
+def status(work: Work) -> None:
+    """Show your progress, and what comes next."""
+    lessons = [course.outline(name) for name in _lesson_names()]
+    width = max(len(lesson.title) for lesson in lessons)
+    signs = {"right": "✓", "wrong": "✗", "open": "○"}
+    states = [list(progress.states(work.folder, lesson).values()) for lesson in lessons]
+    for lesson, state in zip(lessons, states):
+        heading = f"{lesson.name[:2]} {'★' if lesson.core else ' '} {lesson.title:{width}}"
+        _say(f"{heading}  {lesson.minutes:3} min  {' '.join(signs[one] for one in state)}")
+    right, count = sum(state.count("right") for state in states), sum(map(len, states))
+    _say(f"\n{right} of {count} exercises right in {work.folder}")
+    if following := progress.next_lesson(work.folder, lessons):
+        _say(f"Next: {following.name}. Open it with `{_command('lab', work)}`.")
+    _mention_updates(work)
+
+
+@click.command()
+@click.argument("lesson")
+@_work_folder
+def check(lesson: str, work: Work) -> None:
+    """Mark a saved notebook from a clean start.
+
+    LESSON is a number, a part of a name, or the path of a notebook. This fails unless every check passes.
+    """
+    from autograder.learning.rehearsing import lesson_of, rehearse
+
+    path = Path(lesson)
+    if path.is_file() or (path.suffix == ".ipynb" and path.name != lesson):
+        notebook = read_notebook(path)
+        name = lesson_of(notebook, path)
+    else:
+        name = course.find_lesson(lesson, _lesson_names())
+        if not (path := work.path(name)).exists():
+            raise Problem(f"You have no {path} yet. Start it with `{_command(f'lab {name}', work)}`.")
+        notebook = read_notebook(path)
+    _say(f"Marking {path} as it was last saved ...\n")
+    rehearsal = rehearse(work, name, notebook)
+    for error in rehearsal.errors:
+        _say(f"! {error}")
+    for outcome in rehearsal.checks:
+        _say(outcome.report.partition("\n")[0])
+    failed = [outcome for outcome in rehearsal.checks if not outcome.passed]
+    if wrong := next((outcome for outcome in failed if outcome.report.startswith("✗")), None):
+        _say(f"\nThe first to mend:\n{wrong.report}")
+    _say(f"\n{len(rehearsal.checks) - len(failed)} of {len(rehearsal.checks)} checks pass.")
+    if rehearsal.unwritten:
+        _say("The written answer is still blank.")
+    sys.exit(1 if failed else 0)
+
+
+@click.command()
+@click.argument("lesson")
+@_work_folder
+def reset(lesson: str, work: Work) -> None:
+    """Start LESSON again, keeping a backup."""
+    name = course.find_lesson(lesson, _lesson_names())
+    backup = work.reset(name)
+    _say(f"{work.path(name)} is a fresh copy.")
+    if backup:
+        _say(f"Your work is kept in {backup}\n{_RELOAD}")
+
+
+@click.command()
+@_work_folder
+def update(work: Work) -> None:
+    """Carry your work into newer lessons, keeping a backup.
+
+    Get the newer lessons first, for example with `git pull`.
+    """
+    from autograder.learning.updating import update as update_lesson
+
+    added = work.add_missing()
+    for name in added:
+        _say(f"{name}: added")
+    behind, unreadable = _survey(work)
+    for name in behind:
+        carried, backup = update_lesson(work, name)
+        _say(f"{name}: updated")
+        _say(f"  new or rewritten cells: {carried.new_cells}")
+        for label, cells in {
+            "new exercises": carried.added,
+            "answers carried over": carried.answered,
+            "changed since you answered, so check again": carried.revised,
+            "no longer in the lesson, but your answer is kept": carried.removed,
+        }.items():
+            if cells:
+                _say(f"  {label}: {', '.join(cell.removeprefix('answer-') for cell in cells)}")
+        _say(f"  cells of your own kept: {carried.own_cells}\n  backup: {backup}")
+    if behind:
+        _say(_RELOAD)
+    if unreadable:
+        raise Problem("\n".join(unreadable))
+    if not added and not behind:
+        _say("Your notebooks match this copy of the course.")
+
+
+_RELOAD = "If the notebook is open in JupyterLab, choose File > Reload Notebook from Disk."
+
+
+def _lesson_names() -> list[str]:
+    if names := course.lesson_names():
+        return names
+    raise Problem(f"There are no lessons in {course.LESSONS}.")
+
+
+def _survey(work: Work) -> tuple[list[str], list[str]]:
+    """The lessons with an update waiting, and a message for each notebook that cannot be read."""
+    behind, unreadable = [], []
+    for name in course.lesson_names():
+        try:
+            if work.is_behind(name):
+                behind.append(name)
+        except Problem as problem:
+            unreadable.append(f"{problem} `{_command(f'reset {name}', work)}` backs it up and starts afresh.")
+    return behind, unreadable
+
+
+def _mention_updates(work: Work) -> None:
+    behind, unreadable = _survey(work)
+    if behind:
+        _say(f"An update is waiting for {', '.join(behind)}. `{_command('update', work)}` carries your work over.")
+    for message in unreadable:
+        _say(message)
+
+
+def _command(arguments: str, work: Work) -> str:
+    """As this learner would type it: start.py leaves no `heldout` on the PATH."""
+    elsewhere = "" if work.folder == default_folder() else f' --dir "{work.folder}"'
+    return f"{os.environ.get('HELDOUT_COMMAND', 'heldout')} {arguments}{elsewhere}"
+
+
+def _say(text: str) -> None:
+    # On Windows a pipe or a file has a legacy encoding, with no ✓ in it.
+    click.echo(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+
+
+COMMANDS: list[click.Command] = [lab, status, check, reset, update]

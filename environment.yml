@@ -1,0 +1,25 @@
+name: heldout
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - click>=8.2,<9
+  - filelock>=3.16,<5
+  - ipywidgets>=8.1,<9
+  - jinja2>=3.1,<4
+  - jupyterlab>=4.4,<5
+  - jupytext>=1.17,<2
+  - matplotlib-base>=3.10,<4
+  - nbgrader>=0.9.5,<0.10
+  - numpy>=2.2,<3
+  - optuna>=4.4,<6
+  - pandas>=3.0,<4
+  - rich>=14,<16
+  - scikit-learn>=1.9,<2
+  - scipy>=1.15,<2
+  - python-tzdata>=2025.2
+  - pip
+  # The course itself. On Linux this also brings the grader's sandbox libraries, landlock and pyseccomp.
+  - pip:
+      - --editable .
