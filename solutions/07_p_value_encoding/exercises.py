@@ -1,0 +1,216 @@
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from autograder.building import Case, Exercise, Mistake, Probe
+from autograder.building.spec import Redraw
+
+
+def one_category(rng: Generator) -> Case:
+    count = int(rng.integers(4, 7))
+    prior = float(rng.choice([0.1, 0.2, 0.3]))
+    return Case({"successes": int(rng.integers(2, count)), "count": count, "prior": prior})
+
+
+def several_categories(rng: Generator) -> Case:
+    """With a category of no rows, a singleton, one with no success and one with nothing else."""
+    count = np.array([0, 1, rng.integers(2, 5), rng.integers(5, 9), *rng.integers(10, 60, 3)])
+    prior = round(float(rng.uniform(0.55, 0.8)), 2)
+    successes = np.array([0, rng.integers(2), 0, count[3], *rng.binomial(count[4:], prior)])
+    return Case(
+        {"successes": successes, "count": count, "prior": prior},
+        labels=[f"{s} of {n}" for s, n in zip(successes, count)],
+    )
+
+
+def low_rate(rng: Generator) -> Case:
+    prior = float(rng.choice([0.6, 0.7, 0.8]))
+    return Case({"successes": int(rng.integers(1, 3)), "count": int(rng.integers(6, 10)), "prior": prior})
+
+
+def huge_category(rng: Generator, rate: float) -> Case:
+    """So far from the prior that the smaller tail is 0.0 unless it is kept in logs."""
+    count = 100 * int(rng.integers(40, 60))
+    return Case({"successes": round(rate * count), "count": count, "prior": float(rng.choice([0.4, 0.45, 0.55]))})
+
+
+def huge_low_rate(rng: Generator) -> Case:
+    return huge_category(rng, 0.05)
+
+
+def huge_high_rate(rng: Generator) -> Case:
+    return huge_category(rng, 0.95)
+
+
+def table(rng: Generator, col: str, target: str, counts: dict[str, int], chances: dict[str, float]) -> pd.DataFrame:
+    """Shuffled rows under a shuffled index, with both targets present and a mean other than 0.5."""
+    categories = rng.permutation(np.repeat(list(counts), list(counts.values())))
+    targets = rng.binomial(1, [chances[category] for category in categories])
+    if targets.mean() in (0, 0.5, 1):
+        raise Redraw
+    return pd.DataFrame({col: categories, target: targets}, index=rng.permutation(len(targets)))
+
+
+def few_flights(rng: Generator) -> dict:
+    chances = {"AA": 0.6, "DL": 0.2, "UA": 0.4, "WN": 0.4}
+    return {
+        "train_df": table(rng, "carrier", "late", {"AA": 4, "DL": 2, "UA": 1}, chances),
+        "holdout_df": table(rng, "carrier", "late", {"AA": 2, "DL": 1, "UA": 1, "WN": 1}, chances),
+        "col": "carrier",
+        "target": "late",
+    }
+
+
+def many_shops(rng: Generator) -> dict:
+    """47 training rows: a prime, so that no shop's rate ties with the prior."""
+    chances = dict(zip("ABCDEFGHI", rng.uniform(0.1, 0.7, 9)))
+    return {
+        "train_df": table(rng, "shop", "bought", dict(zip("ABCDEFGH", [17, 11, 7, 5, 3, 2, 1, 1])), chances),
+        "holdout_df": table(rng, "shop", "bought", dict(zip("ABCDEFGI", [5, 4, 4, 3, 3, 2, 2, 2])), chances),
+        "col": "shop",
+        "target": "bought",
+    }
+
+
+def with_holdout_flipped(inputs: dict) -> Case:
+    holdout, target = inputs["holdout_df"], inputs["target"]
+    flipped = holdout.assign(**{target: 1 - holdout[target]})
+    return Case(inputs, labels=holdout[inputs["col"]], probes=[Probe("holdout_targets", {"holdout_df": flipped})])
+
+
+def encode_flights(rng: Generator) -> Case:
+    return with_holdout_flipped(few_flights(rng))
+
+
+def encode_shops(rng: Generator) -> Case:
+    return with_holdout_flipped(many_shops(rng))
+
+
+def two_folds(rng: Generator) -> Case:
+    train = table(rng, "carrier", "late", {"AA": 5, "DL": 3, "UA": 1}, {"AA": 0.6, "DL": 0.3, "UA": 0.4})
+    row = int(rng.integers(len(train)))
+    flipped = train.assign(late=np.where(np.arange(len(train)) == row, 1 - train["late"], train["late"]))
+    return Case(
+        {"train_df": train, "col": "carrier", "target": "late", "n_splits": 2, "seed": int(rng.integers(1, 50))},
+        labels=[f"{label} {carrier}" for label, carrier in train["carrier"].items()],
+        probes=[Probe("own_target", {"train_df": flipped}, part=([row],))],
+    )
+
+
+def three_folds(rng: Generator) -> Case:
+    inputs = many_shops(rng)
+    del inputs["holdout_df"]
+    return Case(inputs | {"n_splits": 3, "seed": int(rng.integers(50, 1000))})
+
+
+def small_contest(rng: Generator) -> Case:
+    """The encodings must disagree, as they do on whether 1 of 1 outranks 4 of 5."""
+    carriers = ["AA"] * 5 + ["DL"] * 7 + ["UA"]
+    train = pd.DataFrame({"carrier": carriers, "late": [1, 1, 1, 1, 0] + [0] * 7 + [1]}, index=rng.permutation(13))
+    train.iloc[5, 1] = rng.integers(2)
+    holdout = table(
+        rng, "carrier", "late", {"AA": 3, "DL": 2, "UA": 1, "WN": 1}, {"AA": 0.7, "DL": 0.2, "UA": 0.3, "WN": 0.4}
+    )
+    late = holdout.groupby("carrier")["late"].mean()
+    if late["AA"] == late["UA"]:
+        raise Redraw
+    return Case({"train_df": train, "holdout_df": holdout, "col": "carrier", "target": "late", "k": 0.5})
+
+
+def larger_contest(rng: Generator) -> Case:
+    return Case(many_shops(rng) | {"k": int(rng.integers(15, 45))})
+
+
+MID_P = "binom.sf(successes, count, prior) + observed_bar / 2"
+ENCODE = 'mid_p_value(stats["sum"], stats["count"], prior)'
+FIT_ON_OTHERS = "train_df.iloc[others], holdout_df"
+
+EXERCISES = [
+    Exercise(
+        "upper_tail_p_value",
+        points=1,
+        cases=[one_category, several_categories],
+        mistakes=[
+            Mistake("observed_bar_left_out", ("successes - 1", "successes")),
+            Mistake("shifted_up", ("successes - 1", "successes + 1")),
+            Mistake("fair_coin", ("count, prior)", "count, 0.5)")),
+        ],
+    ),
+    Exercise(
+        "mid_p_value",
+        points=2,
+        cases=[one_category, several_categories],
+        mistakes=[
+            Mistake("half_left_out", (MID_P, "binom.sf(successes, count, prior)")),
+            Mistake("whole_bar", ("observed_bar / 2", "observed_bar")),
+            Mistake("half_on_top", ("binom.sf(successes,", "binom.sf(successes - 1,")),
+            Mistake("half_taken_off", ("+ observed_bar", "- observed_bar")),
+            Mistake("lower_tail", ("binom.sf(successes,", "binom.cdf(successes - 1,")),
+            Mistake("two_sided", (f"return {MID_P}", f"p = {MID_P}\n    return 2 * np.minimum(p, 1 - p)")),
+            Mistake(
+                "fair_coin",
+                ("pmf(successes, count, prior)", "pmf(successes, count, 0.5)"),
+                ("sf(successes, count, prior)", "sf(successes, count, 0.5)"),
+            ),
+        ],
+    ),
+    Exercise(
+        "mid_p_probit",
+        points=2,
+        cases=[one_category, low_rate, huge_low_rate, huge_high_rate],
+        mistakes=[
+            Mistake("log_halved", ("- np.log(2)", "/ 2")),
+            Mistake("wrong_divisor", ("- np.log(2)", "- np.log(0.5)")),
+            Mistake("logs_added", ("logsumexp(log_bars[successes:])", "np.sum(log_bars[successes:])")),
+            Mistake("half_left_out", ("log_bars[successes:]", "log_bars[successes + 1 :]")),
+            Mistake("sign_lost", ("-ndtri_exp(log_lower)", "ndtri_exp(log_lower)")),
+            Mistake("larger_tail", ("-ndtri_exp(log_lower)", "ndtri_exp(log_upper)")),
+            Mistake("infinite", ("-ndtri_exp(log_lower)", "-ndtri(np.exp(log_lower))")),
+            Mistake(
+                "infinite_upper", ("logsumexp(log_bars[successes:])", "np.log(np.sum(np.exp(log_bars[successes:])))")
+            ),
+        ],
+    ),
+    Exercise(
+        "fit_apply_p_value_te",
+        points=3,
+        cases=[encode_flights, encode_shops],
+        mistakes=[
+            Mistake("unseen_is_nan", (".fillna(0.5)", "")),
+            Mistake("unseen_is_prior", (".fillna(0.5)", ".fillna(prior)")),
+            Mistake("unseen_is_zero", (".fillna(0.5)", ".fillna(0)")),
+            Mistake("fair_coin", ("train_df[target].mean()", "0.5")),
+            Mistake("mean_of_rates", ("train_df[target].mean()", "train_df.groupby(col)[target].mean().mean()")),
+            Mistake("counted_on_holdout", ("stats = train_df", "stats = holdout_df")),
+            Mistake("uncorrected", ("= mid_p_value(", "= upper_tail_p_value(")),
+            Mistake("rate_for_successes", (ENCODE, ENCODE.replace('stats["sum"]', 'stats["sum"] / stats["count"]'))),
+        ],
+    ),
+    Exercise(
+        "out_of_fold_p_value_te",
+        points=2,
+        cases=[two_folds, three_folds],
+        bug="fitted_on_all_rows",
+        mistakes=[
+            Mistake("fitted_on_all_rows", (FIT_ON_OTHERS, "train_df, holdout_df")),
+            Mistake("fitted_on_own_fold", (FIT_ON_OTHERS, "holdout_df, holdout_df")),
+            Mistake("labels_for_positions", (".iloc[others]", ".loc[others]")),
+        ],
+    ),
+    Exercise(
+        "p_value_auc_gain",
+        points=2,
+        cases=[small_contest, larger_contest],
+        mistakes=[
+            Mistake("p_not_turned", ("-p_values", "p_values")),
+            Mistake("both_turned", ("(actual, smoothed)", "(actual, -smoothed)")),
+            Mistake(
+                "loss_for_gain",
+                ("return roc_auc_score", "return -roc_auc_score"),
+                (") - roc_auc_score", ") + roc_auc_score"),
+            ),
+            Mistake("k_ignored", ("target, k)\n", "target, 1)\n")),
+            Mistake("scored_on_training_rows", ("    smoothed = ", "    holdout_df = train_df\n    smoothed = ")),
+        ],
+    ),
+]
