@@ -35,11 +35,19 @@ def tails(
         axes.bar(seen, share * heights[seen], color=OTHERS[0])
         axes.annotate(
             "observed",
-            (seen, heights[seen]),
+            (seen, heights[seen] + 0.003),
             (10, 18),
             textcoords="offset points",
             fontsize=9,
-            arrowprops={"arrowstyle": "->", "color": TRUTH, "relpos": (0, 0)},
+            arrowprops={
+                "arrowstyle": "->",
+                "color": TRUTH,
+                "relpos": (0, 0),
+                "patchA": None,
+                "shrinkA": 0,
+                "shrinkB": 0,
+            },
+            in_layout=False,
         )
         axes.margins(y=0.2)
         axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10]))
