@@ -2,26 +2,29 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import Generic, TypeVar
 
 from autograder.recovery.answers import definitions
 from autograder.recovery.reading import Cell
 
+Name = TypeVar("Name")
 
-class Recogniser:
+
+class Recogniser(Generic[Name]):
     """Counts the cell ids, cell texts and exercise names that a notebook shares with each handed-out one."""
 
-    def __init__(self, handed_out: Mapping[str, list[Cell]]) -> None:
-        owners: dict[tuple[str, str], set[str]] = {}
+    def __init__(self, handed_out: Mapping[Name, list[Cell]]) -> None:
+        owners: dict[tuple[str, str], list[Name]] = {}
         for name, cells in handed_out.items():
             for sign in _signs(cells, [cell for cell in cells if cell.is_answer]):
-                owners.setdefault(sign, set()).add(name)
+                owners.setdefault(sign, []).append(name)
         self._owners = owners
 
-    def candidates(self, cells: list[Cell]) -> list[str]:
+    def candidates(self, cells: list[Cell]) -> list[Name]:
         """The notebooks with most in common with these cells: none, one, or several that tie."""
         votes = Counter(name for sign in _signs(cells, cells) for name in self._owners.get(sign, ()))
         most = max(votes.values(), default=0)
-        return sorted(name for name, count in votes.items() if count == most)
+        return [name for name, count in votes.items() if count == most]
 
 
 def _signs(cells: list[Cell], answers: list[Cell]) -> set[tuple[str, str]]:

@@ -1,0 +1,1 @@
+"""The class folder: a standard nbgrader course, with its lessons, students, deadlines and gradebook."""

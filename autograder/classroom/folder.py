@@ -1,0 +1,164 @@
+"""A class folder's layout and settings."""
+
+import secrets
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import filelock
+import tzlocal
+from traitlets.config import Config, PyFileConfigLoader
+
+from autograder.classroom.times import find_zone
+from autograder.files import write_whole
+from autograder.problem import Problem
+from autograder.sandbox.limits import Limits
+
+FORMAT = 1
+
+_SETTINGS = """\
+format = {format}
+
+# Times that name no zone, such as due times and Blackboard's file names, are read in this one.
+timezone = "{timezone}"
+
+# What a submission may use. Remove a # to change a limit.
+[limits]
+{limits}
+"""
+
+_NBGRADER_CONFIG = """\
+c = get_config()
+
+c.CourseDirectory.course_id = "heldout"
+
+# Without a late policy, lateness is reported and costs nothing. To take 10% for each day begun:
+# c.AssignLatePenalties.plugin_class = "autograder.classroom.late.PerDay"
+# c.PerDay.percent = 10
+# c.PerDay.grace_minutes = 0
+# Or, to give late work no marks:
+# c.LateSubmissionPlugin.penalty_method = "zero"
+"""
+
+_BLANKS = """
+# nbgrader's usual steps, with ClearSolutions replaced by one that can make blanks inside a line.
+c.GenerateAssignment.preprocessors = [
+    "nbgrader.preprocessors.IncludeHeaderFooter",
+    "nbgrader.preprocessors.InstantiateTests",
+    "nbgrader.preprocessors.LockCells",
+    "autograder.building.blanking.ClearAnswers",
+    "nbgrader.preprocessors.ClearOutput",
+    "nbgrader.preprocessors.CheckCellMetadata",
+    "nbgrader.preprocessors.ComputeChecksums",
+    "nbgrader.preprocessors.SaveCells",
+    "nbgrader.preprocessors.ClearHiddenTests",
+    "nbgrader.preprocessors.ClearMarkScheme",
+    "nbgrader.preprocessors.ComputeChecksums",
+    "nbgrader.preprocessors.CheckCellMetadata",
+]
+"""
+
+
+@dataclass(frozen=True)
+class ClassFolder:
+    root: Path
+    zone: ZoneInfo
+    limits: Limits
+
+    def source(self, lesson: str) -> Path:
+        return self.root / "source" / lesson
+
+    def release(self, lesson: str) -> Path:
+        return self.root / "release" / lesson
+
+    def secret_key(self, lesson: str) -> Path:
+        return self.root / "keys" / f"{lesson}.json"
+
+    def public_key(self, lesson: str) -> Path:
+        return self.root / "keys" / "public" / f"{lesson}.json"
+
+    def work(self, step: str, student: str, lesson: str) -> Path:
+        """`step` is submitted, autograded or feedback."""
+        return self.root / step / student / lesson
+
+    def seed(self) -> int:
+        path = self.root / "keys" / "seed"
+        try:
+            return int(path.read_bytes())
+        except ValueError:
+            raise Problem(f"{path} should hold the class's secret seed, a whole number.") from None
+
+    def nbgrader_config(self) -> Config:
+        try:
+            config = PyFileConfigLoader("nbgrader_config.py", str(self.root)).load_config()
+        except Exception as error:  # It is the instructor's own Python.
+            raise Problem(f"{self.root / 'nbgrader_config.py'}: {type(error).__name__}: {error}") from None
+        config.CourseDirectory.root = str(self.root)
+        return config
+
+
+@contextmanager
+def open_class(
+    root: Path, waiting: Callable[[str], None], create: bool = False, timezone: str | None = None
+) -> Iterator[ClassFolder]:
+    """The class, for this process alone: another command on the same class waits its turn."""
+    root = root.resolve()
+    if not create and not (root / "class.toml").exists():
+        raise Problem(f"{root} is not a class folder. `heldout init`, `handout` or `grade` makes one.")
+    zone = find_zone(timezone) if timezone else None
+    root.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(root / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        waiting("Another heldout command is working on this class. Waiting for it to finish.")
+        lock.acquire()
+    try:
+        if not (root / "class.toml").exists():
+            _create(root, zone.key if zone else tzlocal.get_localzone_name() or "UTC")
+        folder = _read_settings(root)
+        if zone and zone.key != folder.zone.key:
+            raise Problem(f"This class's time zone is {folder.zone.key}. Change it in {root / 'class.toml'}.")
+        yield folder
+    finally:
+        lock.release()
+
+
+def _create(root: Path, timezone: str) -> None:
+    """Adds only what is absent, so an existing nbgrader course becomes a class and loses nothing."""
+    for name in ("source", "release", "submitted", "autograded"):
+        (root / name).mkdir(exist_ok=True)
+    (root / "keys").mkdir(mode=0o700, exist_ok=True)
+    if not (root / "keys" / "seed").exists():
+        write_whole(root / "keys" / "seed", b"%d\n" % secrets.randbits(128))
+    path = root / "nbgrader_config.py"
+    config = path.read_bytes() if path.exists() else _NBGRADER_CONFIG.encode()
+    if b"ClearAnswers" not in config:
+        write_whole(path, config + _BLANKS.encode())
+    limits = "\n".join(f"# {name} = {value}" for name, value in asdict(Limits()).items())
+    write_whole(root / "class.toml", _SETTINGS.format(format=FORMAT, timezone=timezone, limits=limits).encode())
+
+
+def _read_settings(root: Path) -> ClassFolder:
+    path = root / "class.toml"
+    try:
+        settings: dict[str, Any] = tomllib.loads(path.read_text("utf-8-sig"))
+    except ValueError as error:
+        raise Problem(f"{path} cannot be read: {error}") from None
+    if settings.get("format") != FORMAT:
+        raise Problem(f"{path} should say `format = {FORMAT}`. If its number is higher, upgrade Heldout.")
+    limits, known = settings.get("limits", {}), asdict(Limits())
+    if unknown := settings.keys() - {"format", "timezone", "limits"}:
+        raise Problem(f"{path}: there is no setting `{min(unknown)}`.")
+    if not isinstance(limits, dict):
+        raise Problem(f"{path}: `limits` should be a [limits] section.")
+    for name, value in limits.items():
+        if name not in known:
+            raise Problem(f"{path}: there is no limit `{name}`. The limits are: {', '.join(known)}.")
+        if type(value) not in (int, float) or not 0 < value < 1e9 or (name.endswith("_mb") and type(value) is not int):
+            raise Problem(f"{path}: `{name}` should be a positive number, and a whole one for megabytes.")
+    return ClassFolder(root, find_zone(str(settings.get("timezone", "UTC"))), Limits(**limits))

@@ -1,0 +1,98 @@
+"""A simulated class: right answers, known mistakes, blanks and accidents."""
+
+import json
+import random
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from autograder import course
+from autograder.building.source import ExerciseSource, LessonSource, read_lesson
+from autograder.problem import Problem
+
+Notebook = dict[str, Any]
+
+
+def write_sample_class(out: Path, students: int, lessons: list[str], seed: int, accidents: bool) -> None:
+    if out.exists() and any(out.iterdir()):
+        raise Problem(f"{out} is not empty. Name a new folder for the sample class.")
+    for name in lessons:
+        lesson, blank = read_lesson(course.SOLUTIONS / name), (course.LESSONS / f"{name}.ipynb").read_bytes()
+        for number in range(1, students + 1):
+            student = f"s{number:04}"
+            skill = random.Random(f"{seed}/{student}").betavariate(5, 1.7)
+            rng = random.Random(f"{seed}/{student}/{name}")
+            notebook = _solve(json.loads(blank), lesson, student, skill, rng)
+            (out / student).mkdir(parents=True, exist_ok=True)
+            accident = rng.choice(_ACCIDENTS) if accidents and rng.random() < 0.15 else _save
+            accident(notebook, out / student / f"{name}.ipynb")
+
+
+def _solve(notebook: Notebook, lesson: LessonSource, student: str, skill: float, rng: random.Random) -> Notebook:
+    cells = {cell["id"]: cell for cell in notebook["cells"]}
+    gave_up = False
+    for exercise in lesson.exercises:
+        gave_up |= rng.random() < (1 - skill) / 8
+        if not gave_up:
+            cells[f"answer-{exercise.name}"]["source"] = f"# {student}\n{_answer(exercise, skill, rng)}"
+    for name, cell in cells.items():
+        if name.startswith("written-") and not gave_up:
+            sentences = " ".join(lesson.text["written"]["answer"].split()).split(". ")
+            cell["source"] = ". ".join(sentences[: max(1, round(skill * len(sentences)))]).rstrip(".") + "."
+    return notebook
+
+
+def _answer(exercise: ExerciseSource, skill: float, rng: random.Random) -> str:
+    if rng.random() < skill:
+        return exercise.reference if rng.random() < 0.7 else rng.choice(exercise.others)
+    mistakes = list(exercise.mistakes.values())
+    return rng.choices(mistakes, [1 / rank for rank in range(1, len(mistakes) + 1)])[0]
+
+
+def _save(notebook: Notebook, path: Path) -> None:
+    path.write_text(json.dumps(notebook, indent=1), "utf-8")
+
+
+def _first(notebook: Notebook, prefix: str) -> int:
+    return next(at for at, cell in enumerate(notebook["cells"]) if cell["id"].startswith(prefix))
+
+
+def _duplicate_an_answer(notebook: Notebook, path: Path) -> None:
+    at = _first(notebook, "answer-")
+    notebook["cells"].insert(at + 1, notebook["cells"][at] | {"id": "copy"})
+    _save(notebook, path)
+
+
+def _delete_a_check(notebook: Notebook, path: Path) -> None:
+    del notebook["cells"][_first(notebook, "check-")]
+    _save(notebook, path)
+
+
+def _strip_metadata(notebook: Notebook, path: Path) -> None:
+    cells: list[dict[str, Any]] = [
+        {key: value for key, value in cell.items() if key != "id"} | {"metadata": {}} for cell in notebook["cells"]
+    ]
+    _save(notebook | {"cells": cells, "metadata": {}, "nbformat_minor": 4}, path)
+
+
+def _leave_a_typo(notebook: Notebook, path: Path) -> None:
+    cell = notebook["cells"][_first(notebook, "answer-")]
+    cell["source"] = "".join(cell["source"]) + ")"
+    _save(notebook, path)
+
+
+def _rename(notebook: Notebook, path: Path) -> None:
+    _save(notebook, path.with_stem(f"{path.stem} (1)"))
+
+
+def _cut_short(notebook: Notebook, path: Path) -> None:
+    path.write_text(json.dumps(notebook, indent=1)[:4000], "utf-8")
+
+
+def _forget(notebook: Notebook, path: Path) -> None:
+    """Nothing is handed in."""
+
+
+_ACCIDENTS: list[Callable[[Notebook, Path], None]] = [
+    _duplicate_an_answer, _delete_a_check, _strip_metadata, _leave_a_typo, _rename, _cut_short, _forget,
+]  # fmt: skip

@@ -1,0 +1,71 @@
+"""A student's namespace in the sandbox, which survives the answers that kill it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from autograder.checking.calling import Outcome
+from autograder.problem import Problem
+from autograder.sandbox import Ran, Sandbox, Session, Stopped
+from autograder.sandbox.limits import Limits
+
+
+class Unmarkable(Problem):
+    """No fair mark can be given. The message says why."""
+
+
+class Bench:
+    """Remembers the cells that have run, and runs them again in a new session when one is stopped."""
+
+    def __init__(self, sandbox: Sandbox, files: dict[str, bytes], limits: Limits) -> None:
+        self._sandbox, self._files, self._limits = sandbox, files, limits
+        self._open = ExitStack()
+        self._session: Session | None = None
+        self._seconds = 0.0
+        self._history: list[tuple[str, str]] = []
+        self._stand_ins: set[str] = set()
+        self.sources: dict[str, str] = {}
+
+    def run(self, source: str) -> Ran:
+        name = f"cell-{len(self.sources)}"
+        self.sources[name] = source
+        with self._live() as session:
+            ran = session.run(source, name)
+        self._history.append((source, name))
+        return ran
+
+    def call(self, function: str, inputs: list[Any]) -> Outcome:
+        with self._live() as session:
+            return session.call(function, inputs)
+
+    def stand_in(self, references: list[str]) -> None:
+        """Put right answers in the place of wrong ones, until the session ends."""
+        for reference in references:
+            with self._live() as session:
+                if reference not in self._stand_ins:
+                    session.run(reference, "reference")
+                    self._stand_ins.add(reference)
+
+    def drop_stand_ins(self) -> None:
+        if self._stand_ins:
+            self.close()
+
+    def close(self) -> None:
+        self._seconds += self._session.seconds if self._session else 0
+        self._session = None
+        self._stand_ins.clear()
+        self._open.close()
+
+    @contextmanager
+    def _live(self) -> Iterator[Session]:
+        if self._seconds + (self._session.seconds if self._session else 0) > self._limits.notebook_seconds:
+            raise Unmarkable(f"it needs more than the {self._limits.notebook_seconds:g} s that a notebook may take")
+        try:
+            if self._session is None:
+                self._session = self._open.enter_context(self._sandbox.session(self._files))
+                for source, name in self._history:
+                    self._session.run(source, name)
+            yield self._session
+        except Stopped:
+            self.close()
+            raise

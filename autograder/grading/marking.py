@@ -1,0 +1,160 @@
+"""Marking one notebook. This is the whole job, on this machine or on a cluster's worker."""
+
+import re
+from contextlib import closing, suppress
+from functools import partial
+
+from autograder.checking.explaining import diagnosis
+from autograder.checking.judging import judge
+from autograder.checking.key import BLANK, ExerciseKey
+from autograder.checking.words import say
+from autograder.classroom.results import CellMark
+from autograder.grading import causes
+from autograder.grading.autograded import Marked, outputs_of
+from autograder.grading.bench import Bench, Unmarkable
+from autograder.grading.master import Master
+from autograder.grading.spare import SpareCode
+from autograder.recovery.answers import Recovered, recover
+from autograder.recovery.reading import Cell
+from autograder.sandbox import Ran, Sandbox, Stopped
+from autograder.sandbox.limits import Limits
+
+_NOT_A_TEST = re.compile(r"^(lesson\.(use_secret_cases|check)\(.*|\s*#.*)$", re.MULTILINE)
+Cause = tuple[str, str]
+
+
+def mark(master: Master, cells: list[Cell], sandbox: Sandbox, limits: Limits) -> Marked:
+    work = recover(cells, master.cells)
+    with closing(Bench(sandbox, master.files, limits)) as bench:
+        marking = _Marking(master, work, bench, limits)
+        try:
+            marks = tuple(filter(None, [marking.step(index, cell) for index, cell in enumerate(master.cells)]))
+        except Unmarkable as cause:
+            return Marked(work, unmarkable=str(cause))
+    return Marked(work, marks, {} if master.exercises else marking.outputs)
+
+
+def _edited_in_place(master: Master, work: Recovered, index: int) -> Cell | None:
+    """The student's version of a cell that nbgrader does not lock."""
+    cell = master.cells[index]
+    if not cell.id or cell.nbgrader.get("locked") or cell.nbgrader.get("grade"):
+        return None
+    return next((f.cell for f in reversed(work.own) if (f.cell.id, f.cell.kind) == (cell.id, cell.kind)), None)
+
+
+class _Marking:
+    """Goes through the master's cells in order, with the student's answers in their places."""
+
+    def __init__(self, master: Master, work: Recovered, bench: Bench, limits: Limits) -> None:
+        self._master, self._work, self._bench, self._limits = master, work, bench, limits
+        self._spare = SpareCode(master, work)
+        self._checks = {master.cells[index].id: found.position for index, found in work.kept.items()}
+        self._broken: dict[str, Cause] = {}
+        self._references: list[str] = []
+        self._started = False
+        self.outputs: dict[int, Ran] = {}
+
+    def step(self, index: int, cell: Cell) -> CellMark | None:
+        graded = cell.id in self._master.points
+        if cell.is_answer or cell.nbgrader.get("task"):
+            if cell.kind == "code" and cell.is_answer:
+                self._run_answer(index, cell)
+            attempted = cell.id in self._work.answers or not cell.is_answer
+            what = "" if attempted else say("no_attempt")
+            return CellMark(cell.id, None if attempted else 0.0, what, attempted=attempted) if graded else None
+        if cell.kind != "code":
+            return CellMark(cell.id, None) if graded else None
+        source = self._master.sources.get(cell.id, cell.source)
+        if exercise := self._master.exercises.get(cell.id):
+            verdict = self._judge(cell.id, exercise)
+            if not verdict.score:
+                self._references.append(exercise.reference)
+            source = _NOT_A_TEST.sub("", source)  # What remains, an instructor has added.
+            return self._test(index, cell.id, source) if verdict.score and source.strip() else verdict
+        if graded:
+            return self._test(index, cell.id, source)
+        if not cell.is_demo:
+            self._run_given(index, source)
+        return None
+
+    def _run(self, index: int, source: str, position: int | None = None, checked_at: int = 0) -> Ran | Cause:
+        """Run a cell and, if it has a `position`, whatever it needs from the rest of the student's notebook."""
+        before, after = ([], []) if position is None else self._spare.needed_by(source, position, checked_at)
+        self._run_spare(before)
+        try:
+            self.outputs[index] = ran = self._bench.run(source)
+        except Stopped as stopped:
+            return causes.of_stop(stopped, self._limits)
+        self._run_spare(after)
+        return ran
+
+    def _run_spare(self, sources: list[str]) -> None:
+        for source in sources:
+            with suppress(Stopped):
+                self._bench.run(source)
+
+    def _run_given(self, index: int, source: str) -> None:
+        if edited := _edited_in_place(self._master, self._work, index):
+            source, self._started = edited.source, True
+        ran = self._run(index, source)
+        if not self._started and (isinstance(ran, tuple) or ran.raised):
+            cause = ran[0] if isinstance(ran, tuple) else ran.raised and f"{ran.raised.kind}: {ran.raised.message}"
+            raise Unmarkable(f"the assignment's own set-up failed, before any of the student's code ran ({cause})")
+
+    def _run_answer(self, index: int, cell: Cell) -> None:
+        self._started = True
+        if (found := self._work.answers.get(cell.id)) is None:
+            self._run(index, cell.source)
+            return
+        following = next((one.id for one in self._master.cells[index + 1 :] if one.id in self._master.points), "")
+        checked_at = max(found.position, self._checks.get(following, 0))
+        ran = self._run(index, found.cell.source, found.position, checked_at)
+        if isinstance(ran, tuple):
+            self._broken[following] = ran
+            return
+        self._spare.has_run(found.position)
+        if ran.raised:
+            self._broken[following] = causes.of_exception(ran.raised, self._bench.sources)
+
+    def _judge(self, name: str, exercise: ExerciseKey) -> CellMark:
+        answer = self._work.answers.get(f"answer-{exercise.name}")
+        if answer is None:
+            return CellMark(name, 0.0, say("no_attempt"), attempted=False)
+        try:
+            self._bench.stand_in(self._references)
+            verdict = judge(exercise, partial(self._bench.call, exercise.name))
+        except Stopped as stopped:
+            return CellMark(name, 0.0, *causes.of_stop(stopped, self._limits))
+        if verdict.failure is None:
+            return CellMark(name, self._master.points[name])
+        raised = verdict.failure.outcome.raised
+        if verdict.mistake or not raised:
+            return CellMark(name, 0.0, *diagnosis(exercise, verdict), verdict.mistake.name if verdict.mistake else "")
+        if name in self._broken and raised.kind == "NameError" and not raised.line:
+            return CellMark(name, 0.0, *self._broken[name])
+        what, why = causes.of_exception(raised, self._bench.sources)
+        return CellMark(name, 0.0, say("blank_left") if raised.kind == "NameError" and BLANK in why else what, why)
+
+    def _test(self, index: int, name: str, source: str) -> CellMark:
+        """A plain nbgrader test, scored by nbgrader's own rule."""
+        from nbformat import from_dict
+        from nbgrader.utils import determine_grade
+
+        self._bench.drop_stand_ins()
+        position = self._checks.get(name, max(self._checks.values(), default=0))
+        ran = self._run(index, source, position, position)
+        if isinstance(ran, tuple):
+            return CellMark(name, 0.0, *ran)
+        if ran.raised:
+            answers = {found.cell.source for found in self._work.answers.values()}
+            own = {file: text for file, text in self._bench.sources.items() if text in answers}  # no hidden line
+            failed = ran.raised.kind == "AssertionError"
+            cause = (say("test_failed"), "") if failed else causes.of_exception(ran.raised, own)
+            return CellMark(name, 0.0, *self._broken.get(name, cause))
+        points = self._master.points[name]
+        graded = {"cell_type": "code", "metadata": {"nbgrader": {"grade": True, "points": points}}}
+        try:
+            score, _ = determine_grade(from_dict(graded | {"outputs": outputs_of(ran)}))
+        except (ValueError, KeyError) as error:
+            raise Unmarkable(f"nbgrader cannot score the value of the test cell {name}: {error}") from None
+        return CellMark(name, score, say("wrote_to_stderr") if ran.stderr else "")

@@ -1,0 +1,99 @@
+"""Which lesson each file is, and which of a student's versions of a lesson is marked."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from autograder.collecting.collect import File, Submission
+from autograder.problem import Problem
+from autograder.recovery.answers import recover
+from autograder.recovery.reading import Cell, read_cells
+from autograder.recovery.recognising import Recogniser
+
+Name = tuple[str, str]  # assignment and notebook
+
+
+@dataclass(frozen=True)
+class Chosen:
+    file: File
+    digest: str
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sorted:
+    """`unreadable` has the causes by the lesson that the file was meant to be; `strays` those for any other file."""
+
+    submission: Submission
+    chosen: dict[Name, Chosen]
+    unreadable: dict[Name, list[str]]
+    strays: list[tuple[File, str]]
+
+
+class Sorter:
+    def __init__(self, handed_out: Mapping[Name, list[Cell]]) -> None:
+        self._handed_out = handed_out
+        self._recogniser = Recogniser(handed_out)
+
+    def sort(self, submission: Submission) -> Sorted:
+        versions: dict[Name, list[tuple[File, str]]] = defaultdict(list)
+        unreadable: dict[Name, list[str]] = defaultdict(list)
+        strays = []
+        for file in submission.files:
+            if file.entry.folder and not file.entry.trouble:
+                continue
+            try:
+                content = read_file(file)
+                versions[self._recognise(file, read_cells(content))].append((file, hashlib.sha256(content).hexdigest()))
+            except Problem as problem:
+                cause, meant = f"{file.name} {problem}", self._named_by(file, list(self._handed_out))
+                if len(meant) == 1:
+                    unreadable[meant[0]].append(cause)
+                else:
+                    strays.append((file, cause))
+        chosen = {name: self._choose(name, found) for name, found in versions.items()}
+        return Sorted(submission, chosen, unreadable, strays)
+
+    def _recognise(self, file: File, cells: list[Cell]) -> Name:
+        names = self._recogniser.candidates(cells)
+        if not names:
+            raise Problem("is none of this class's lessons")
+        if len(names) > 1 and len(names := self._named_by(file, names) or names) > 1:
+            raise Problem(f"could be {' or '.join(map('/'.join, names))}")
+        return names[0]
+
+    def _named_by(self, file: File, names: list[Name]) -> list[Name]:
+        """Those that the file's name mentions or, failing that, its path; both parts of a name, if it can."""
+        path = "/".join(file.entry.parts).lower()
+        for text in (file.name.lower(), path):
+            if found := [name for name in names if name[1].lower() in text]:
+                return [name for name in found if name[0].lower() in path] or found
+        return []
+
+    def _choose(self, name: Name, versions: list[tuple[File, str]]) -> Chosen:
+        """The last handed in; then the one with most answers; then the last saved; then the last by name."""
+
+        def rank(version: tuple[File, str]) -> tuple[datetime, int, str, list[int], int]:
+            file = version[0]
+            answers = recover(read_cells(read_file(file)), self._handed_out[name]).answers
+            numbers = [int(digits) for digits in re.findall(r"\d{1,18}", file.name)]
+            return file.time or datetime.min, len(answers), file.entry.saved, numbers, len(file.name)
+
+        file, digest = max(versions, key=rank) if len(versions) > 1 else versions[0]
+        others = ["/".join(other.entry.parts[-2:]) for other, its_digest in versions if its_digest != digest]
+        note = f"{len(others) + 1} versions: marked {'/'.join(file.entry.parts[-2:])}, not {', '.join(others[:5])}"
+        return Chosen(file, digest, (note,) if others else ())
+
+
+def read_file(file: File) -> bytes:
+    if file.entry.trouble:
+        raise Problem(file.entry.trouble)
+    if file.entry.path is None or not file.entry.is_notebook:
+        raise Problem("is a PDF, not a notebook" if file.name.lower().endswith(".pdf") else "is not a notebook")
+    try:
+        return file.entry.path.read_bytes()
+    except OSError as error:
+        raise Problem(f"cannot be read ({error.strerror})") from None
