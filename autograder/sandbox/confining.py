@@ -1,30 +1,37 @@
 """What a fork gives up before a student's code runs in it. Linux only, and none of it can be undone."""
 
 import ctypes
+import multiprocessing
 import os
 import resource
 import signal
 import site
+import struct
 import sys
 import sysconfig
+import threading
 import zoneinfo
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.sandbox.launching import PACKAGE
+from autograder.sandbox.launching import CHECKOUT, PACKAGE
 from autograder.sandbox.limits import MB, Limits
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _PR_SET_PDEATHSIG = 1
+_PR_SET_SECCOMP = 22
+_SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_DAC_READ_SEARCH = 1 << 2
 _MOST_OPEN_FILES = 256
 
 _SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
-    *("/usr/share/fonts", "/etc/localtime", "/etc/mime.types", "/sys/devices/system/cpu", "/dev/urandom"),
+    *("/usr/share/fonts", "/usr/local/share/fonts", "/etc/localtime", "/etc/mime.types"),
+    *("/sys/devices/system/cpu", "/dev/urandom"),
 )
+_FROM_PROC = ("/proc/self/maps", "/proc/meminfo")  # for scikit-learn's threadpoolctl, and for psutil
 
 
 def die_with(parent: int) -> None:
@@ -66,20 +73,25 @@ class Confinement:
         changing = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
         self._scratch = self._device | self._listing | changing | FSAccess.all() & (FSAccess.TRUNCATE | FSAccess.REFER)
         trees = _readable()
-        self._trees = [(str(tree), self._reading(tree)) for tree in trees]
+        self._trees = [(str(tree), self._reading(tree)) for tree in trees if trees.isdisjoint(tree.parents)]
         # Another installation of the course, such as one outside this virtual environment, has the solutions too.
         copies = [copy.resolve() for tree in trees for copy in tree.glob(f"python*/*-packages/{PACKAGE.name}")]
-        secret = {PACKAGE, *copies, *hidden}
+        secret = {CHECKOUT or PACKAGE, *copies, *hidden}
         self._shared = Ruleset()
-        for part in (part for tree in trees for part in _without(tree, secret)):
+        for part in {part for tree in trees for part in _without(tree, secret)}:
             self._shared.allow(part, rules=self._reading(part))
         # An import lists the folders on sys.path. That shows names below them, but no contents.
         self._shared.allow(*(entry for entry in sys.path if os.path.isdir(entry)), rules=self._listing)
         self._shared.allow(os.devnull, rules=self._device)
+        self._shared.allow("/proc", rules=self._file)
         self._shared.allow(root, rules=self._scratch)
+        # A thread pool from multiprocessing makes its locks in /dev/shm. With one process, plain locks will do.
+        vars(multiprocessing.get_context(multiprocessing.get_all_start_methods()[0]))["Lock"] = threading.Lock
 
-    def apply(self, folder: Path) -> None:
-        own = self._ruleset()
+    def apply(self, folder: Path) -> list[int]:
+        """Returns descriptors to keep open: the kernel forgets a file in /proc that nobody holds, and its rule."""
+        own, held = self._ruleset(), [os.open(name, os.O_PATH) for name in _FROM_PROC]
+        own.allow(*_FROM_PROC, rules=self._file)
         for tree, rules in self._trees:
             own.allow(tree, rules=rules)
         own.allow(os.devnull, rules=self._device)
@@ -87,19 +99,20 @@ class Confinement:
         self._shared.apply()
         own.apply()
         _drop_capabilities()
-        self._filter.apply()
+        _load_filter(self._filter.program(os.getpid()))
+        return held
 
     def _reading(self, path: Path) -> int:
         return self._file | self._listing if path.is_dir() else self._file
 
 
-def _readable() -> list[Path]:
+def _readable() -> set[Path]:
     """Not sys.path, which may hold a checkout, nor all of sys.prefix, which may be a home folder."""
     names = [*_SYSTEM, *zoneinfo.TZPATH, *site.getsitepackages(), sysconfig.get_path("stdlib")]
     names += [os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix, sys.base_exec_prefix)]
     names += [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    paths = {Path(name).resolve() for name in (*names, PACKAGE.parent / "helpers") if os.path.exists(name)}
-    return sorted(path for path in paths if paths.isdisjoint(path.parents))
+    names += [str(PACKAGE.parent / "helpers")]
+    return {Path(name).resolve() for name in names if os.path.exists(name)}
 
 
 def _without(tree: Path, secret: set[Path]) -> Iterator[Path]:
@@ -121,6 +134,12 @@ def _drop_capabilities() -> None:
     _check(_LIBC.capget(header, sets))
     kept = sets[0] & _CAP_DAC_READ_SEARCH
     _check(_LIBC.capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
+
+
+def _load_filter(program: bytes) -> None:
+    instructions = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
+    _check(_LIBC.prctl(_PR_SET_SECCOMP, ctypes.c_ulong(_SECCOMP_MODE_FILTER), header))
 
 
 def _check(status: int) -> None:

@@ -1,14 +1,15 @@
 """The grader's side of the parent process and its forks, on Linux."""
 
 import os
+import select
 import signal
 import socket
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from autograder.problem import Problem
@@ -27,7 +28,7 @@ class Parent:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._lock = threading.Lock()
-        self._gone = False
+        self._gone = self._forked = False
         with theirs:
             self._process = launch(
                 "parent", settings, Path(settings.root), stdin=theirs, stdout=subprocess.DEVNULL, stderr=self._errors
@@ -58,17 +59,18 @@ class Parent:
             self._control.close()
         self._errors.close()
 
-    _forked = False
-
     def _ask(self, request: str, descriptors: Sequence[int] = ()) -> bytes:
         with self._lock:
-            self._gone, usable = True, not self._gone  # Stays so if Ctrl-C parts a request from its reply.
             reply = b""
-            with suppress(OSError):
-                if usable:
-                    socket.send_fds(self._control, [request.encode()], descriptors)
-                    reply = self._control.recv(64)
-            self._gone, self._forked = not reply, True
+            try:
+                with suppress(OSError):
+                    if not self._gone:
+                        socket.send_fds(self._control, [request.encode()], descriptors)
+                        reply = self._control.recv(64)
+            finally:
+                self._gone, self._forked = not reply, True
+                if self._gone:  # Also if Ctrl-C has parted a request from its reply.
+                    self._process.kill()
             return reply
 
 
@@ -82,6 +84,7 @@ class Fork:
             self._pid = parent.fork(folder, theirs)
         self.requests, self.replies = self._channel.makefile("wb"), self._channel.makefile("rb")
         self._computed = self._slept = 0.0
+        self._unmeasured: set[int] = set()
 
     def seconds(self) -> float:
         with suppress(OSError):
@@ -91,23 +94,30 @@ class Fork:
     def inspect(self, pause: float) -> Reason | None:
         try:
             threads = os.listdir(f"/proc/{self._pid}/task")
-            if len(threads) > _MOST_THREADS:
-                return "memory"
-            if self._state(str(self._pid)) == b"Z":
-                return "died"
-            if all(self._state(thread) != b"R" for thread in threads):
-                self._slept += pause
-            return "disk" if self._maps_closed_file() else None
         except OSError:
             return "died"
+        if len(threads) > _MOST_THREADS:
+            return "memory"
+        if self._state(str(self._pid)) == b"Z":
+            return "died"
+        if all(self._state(thread) != b"R" for thread in threads) and not self._has_replied():
+            self._slept += pause
+        # A deleted file that only a mapping keeps alive cannot be measured. Python's mmap keeps its file open,
+        # except for an instant as it closes, so it takes two sightings.
+        before, self._unmeasured = self._unmeasured, self._deleted_mappings() - self._deleted_files().keys()
+        return "disk" if before & self._unmeasured else None
 
-    def nameless_files(self) -> Iterator[int]:
-        return (BLOCK + file.st_size for file in self._deleted_files())
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        self._signal(signal.SIGSTOP)
+        yield
+        self._signal(signal.SIGCONT)
+
+    def nameless_files(self) -> Iterable[int]:
+        return self._deleted_files().values()
 
     def kill(self) -> None:
-        if self._parent.answers():  # Otherwise the kernel has killed it, and its id is free.
-            with suppress(ProcessLookupError):
-                os.kill(self._pid, signal.SIGKILL)
+        self._signal(signal.SIGKILL)
         with suppress(OSError):
             self._channel.shutdown(socket.SHUT_RDWR)
 
@@ -115,26 +125,37 @@ class Fork:
         self._channel.close()
         return self._parent.reap(self._pid)
 
+    def _signal(self, number: int) -> None:
+        if self._parent.answers():  # Otherwise it has been killed, and its id may be free.
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, number)
+
+    def _has_replied(self) -> bool:
+        """If so, it is the grader that is slow."""
+        poller = select.poll()
+        poller.register(self._channel, select.POLLIN)
+        return bool(poller.poll(0))
+
     def _state(self, thread: str) -> bytes:
         try:
             return Path(f"/proc/{self._pid}/task/{thread}/stat").read_bytes().rpartition(b") ")[2][:1]
         except (FileNotFoundError, ProcessLookupError):
             return b""
 
-    def _deleted_files(self) -> list[os.stat_result]:
-        files = {}
-        # A process that is ending refuses these questions.
+    def _deleted_files(self) -> dict[int, int]:
+        """Sizes by inode. Here and below, a process that is ending refuses the question."""
+        sizes = {}
         with suppress(OSError), os.scandir(f"/proc/{self._pid}/fd") as entries:
             for entry in entries:
                 with suppress(OSError):
                     if (file := entry.stat()).st_nlink == 0:
-                        files[file.st_ino] = file
-        return list(files.values())
+                        sizes[file.st_ino] = BLOCK + file.st_size
+        return sizes
 
-    def _maps_closed_file(self) -> bool:
-        """A deleted file that only a mapping keeps alive cannot be measured. Python's mmap keeps its file open."""
-        held = {file.st_ino for file in self._deleted_files()}
-        lines = Path(f"/proc/{self._pid}/maps").read_bytes().splitlines()
-        folder = os.fsencode(self._folder)
-        mapped = {int(line.split()[4]) for line in lines if line.endswith(b"(deleted)") and folder in line}
-        return bool(mapped - held - {file.st_ino for file in self._deleted_files()})
+    def _deleted_mappings(self) -> set[int]:
+        try:
+            lines = Path(f"/proc/{self._pid}/maps").read_bytes().split(b" (deleted)\n")[:-1]
+        except OSError:
+            return set()
+        lines, folder = [line.rpartition(b"\n")[2] for line in lines], os.fsencode(self._folder.name)
+        return {int(line.split()[4]) for line in lines if folder in line}

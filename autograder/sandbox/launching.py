@@ -12,6 +12,7 @@ from typing import Any
 from autograder.sandbox.limits import Limits
 
 PACKAGE = Path(__file__).resolve().parents[1]
+CHECKOUT = None if PACKAGE.parent.name in ("site-packages", "dist-packages") else PACKAGE.parent
 
 _ENVIRONMENT = {
     "NBGRADER_EXECUTION": "autograde",
@@ -52,8 +53,8 @@ def launch(module: str, settings: Settings, folder: Path, **streams: Any) -> sub
     environment["MPLCONFIGDIR"] = str(cache / "heldout" / "matplotlib")
     if site.ENABLE_USER_SITE:
         environment["PYTHONUSERBASE"] = site.getuserbase()
-    if PACKAGE.parent.name not in ("site-packages", "dist-packages"):
-        environment["PYTHONPATH"] = str(PACKAGE.parent)
+    if CHECKOUT:
+        environment["PYTHONPATH"] = str(CHECKOUT)
     command = [sys.executable, "-P", "-m", f"autograder.sandbox.{module}", json.dumps(asdict(settings))]
     # In a session of its own it has no terminal, and outlives a Ctrl-C long enough to tidy up.
     return subprocess.Popen(command, cwd=folder, env=environment, start_new_session=True, **streams)

@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import NoReturn
 
@@ -56,12 +57,10 @@ def _work(
             os.setsid()
             die_with(parent)
             detach_streams()
-            inherited = _descriptors() - {0, 1, 2, channel}
             limit_resources(settings.limits)
-            if confinement:
-                confinement.apply(folder)
-            for descriptor in inherited:
-                os.close(descriptor)
+            needed = confinement.apply(folder) if confinement else []
+            for kept, next_kept in pairwise(sorted([2, channel, *needed, os.sysconf("SC_OPEN_MAX")])):
+                os.closerange(kept + 1, next_kept)
         except OSError as error:
             os.write(channel, f"{error}\n".encode())
         else:
@@ -69,11 +68,6 @@ def _work(
             serve(shell, open(channel, "rb"), open(channel, "wb", closefd=False), folder, settings.limits)  # noqa: SIM115
     finally:
         os._exit(0)
-
-
-def _descriptors() -> set[int]:
-    # The listing includes the descriptor that it was made with.
-    return {int(name) for name in os.listdir("/proc/self/fd") if os.path.lexists(f"/proc/self/fd/{name}")}
 
 
 def _end(fork: int) -> None:

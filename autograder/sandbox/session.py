@@ -5,7 +5,7 @@ import random
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Protocol, Self, TypeVar
@@ -40,6 +40,9 @@ class Worker(Protocol):
     def inspect(self, pause: float) -> Reason | None:
         """Called after every pause. Returns the reason to stop it, if it has one."""
 
+    def frozen(self) -> AbstractContextManager[None]:
+        """Hold it still, so that it cannot move its files away from where they are being counted."""
+
     def nameless_files(self) -> Iterable[int]:
         """The sizes of files that it has deleted and still holds."""
 
@@ -57,7 +60,6 @@ class Session:
         self._worker, self._folder, self._limits = worker, folder, limits
         self._room = limits.disk_mb * MB + sum(scratch.sizes(folder))
         self._spent: defaultdict[str, float] = defaultdict(float)
-        self._clock = 0.0
         self._deadline: float | None = None
         self._reason: Reason | None = None
         self._lost = False
@@ -69,10 +71,7 @@ class Session:
         greeting = self._read().decode(errors="replace").strip()
         if greeting != "ready":
             self.close()
-            return greeting or "its process ended while starting"
-        with self._lock:
-            if not self._over.is_set():
-                self._clock = self._worker.seconds()
+            return greeting or "its process was stopped while starting"
         threading.Thread(target=self._watch, daemon=True).start()
         return None
 
@@ -112,7 +111,9 @@ class Session:
 
     def _ask(self, request: dict[str, Any], allowed: float, read: Callable[[bytes], Reply]) -> Reply:
         message = json.dumps(request).encode() + b"\n"
-        self._deadline = self._clock + allowed
+        with self._lock:
+            start = self._worker.seconds()
+            self._deadline = start + allowed
         with suppress(OSError, ValueError):  # A worker that has gone shows as an empty reply.
             self._worker.requests.write(message)
             self._worker.requests.flush()
@@ -120,9 +121,8 @@ class Session:
         with self._lock:
             if not self._over.is_set():
                 self._reason = self._reason or self._passed_limit()
-                now = self._worker.seconds()
-                self.seconds += max(0, now - self._clock)
-                self._clock, self._deadline = now, None
+                self.seconds += self._worker.seconds() - start
+                self._deadline = None
         try:
             if self._reason or len(line) > self._limits.output_mb * MB:
                 raise Stopped(self._reason or "output")
@@ -146,7 +146,9 @@ class Session:
             with self._lock:
                 if self._over.is_set():
                     return
-                self._reason = self._reason or self._worker.inspect(pause) or self._passed_limit()
+                self._reason = self._reason or self._worker.inspect(pause)
+                with self._worker.frozen():
+                    self._reason = self._reason or self._passed_limit()
                 if self._reason:
                     self._worker.kill()
                     return

@@ -23,6 +23,9 @@ _TIMED = re.compile(r"\A(\s*)%%time[ \t]*$", re.MULTILINE)
 
 
 class Shell(InteractiveShell):
+    display_formatter: Any
+    extension_manager: Any
+
     def __init__(self) -> None:
         super().__init__(config=Config(HistoryManager={"enabled": False}, InteractiveShell={"colors": "nocolor"}))
         self.user_ns.update(exit=sys.exit, quit=sys.exit)
@@ -34,6 +37,9 @@ class Shell(InteractiveShell):
             formatter.enabled = False
         self.display_formatter.active_types = ["text/plain"]
         warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
+        # A common first line, which would spend 0.2 s on reading every loaded module.
+        self.extension_manager.loaded.add("autoreload")
+        self.register_magic_function(lambda _: None, magic_name="autoreload")
         self._cells: set[str] = set()
 
     def execute(self, source: str, name: str) -> tuple[Raised | None, str | None]:

@@ -1,8 +1,12 @@
 """A fresh, unconfined interpreter for each session, where there is no fork: on macOS and Windows."""
 
+import os
+import signal
 import subprocess
+import sys
 import time
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from autograder.sandbox.launching import Settings, launch
@@ -24,10 +28,16 @@ class Spawned:
     def inspect(self, pause: float) -> Reason | None:
         return None
 
+    def frozen(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
     def nameless_files(self) -> Iterable[int]:
         return ()
 
     def kill(self) -> None:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
 
     def reap(self) -> bool:

@@ -4,6 +4,8 @@ import errno
 import fcntl
 import os
 import socket
+import struct
+import tempfile
 import termios
 
 import pyseccomp as seccomp
@@ -33,11 +35,14 @@ _IOCTL = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD)
 # Before Linux 6.2, Landlock let O_RDONLY | O_TRUNC empty a file. It never checks the access mode 3.
 _OPENING = (os.O_RDONLY, os.O_WRONLY, os.O_RDWR, os.O_WRONLY | os.O_TRUNC, os.O_RDWR | os.O_TRUNC)
 _THREAD = 0x10400  # CLONE_THREAD | CLONE_FILES: a thread, whose open files the grader can see
+_OWN_ID = 0x5E1F5E1F  # above any real process id
 
 
 class Filter:
+    """Compiled once, since libseccomp takes 3 ms over it, and completed with each fork's process id."""
+
     def __init__(self) -> None:
-        self._rules = rules = seccomp.SyscallFilter(ERRNO(errno.ENOSYS))
+        rules = seccomp.SyscallFilter(ERRNO(errno.ENOSYS))
         for names, action in ((_ALLOWED, ALLOW), (_IGNORED, ERRNO(0)), (_REFUSED, ERRNO(errno.EPERM))):
             for name in names.split():
                 rules.add_rule(action, name)
@@ -52,8 +57,12 @@ class Filter:
         rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
         # asyncio needs a pair. Unlike a datagram socket, a connected stream can reach nothing but its twin.
         rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM))
-
-    def apply(self) -> None:
         for name in ("kill", "tgkill"):
-            self._rules.add_rule(ALLOW, name, Arg(0, EQ, os.getpid()))
-        self._rules.load()
+            rules.add_rule(ALLOW, name, Arg(0, EQ, _OWN_ID))
+        with tempfile.TemporaryFile() as file:
+            rules.export_bpf(file)
+            file.seek(0)
+            self._program = file.read()
+
+    def program(self, pid: int) -> bytes:
+        return self._program.replace(struct.pack("I", _OWN_ID), struct.pack("I", pid))

@@ -1,7 +1,58 @@
 """A rehearsal on made-up data, so that no fork repeats the libraries' lazy imports and first-call caches."""
 
+import io
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+
 from autograder.sandbox.shell import Shell
+
+# Each is rehearsed only if its module has been preloaded: the rehearsal must not slow the start by importing more.
+REHEARSALS = {
+    "IPython": "%time np = None\n[1, 'one', {1.0: None}]",
+    "pandas": """
+import numpy as np, pandas as pd
+from autograder.checking.inputs import decode, encode
+from autograder.checking.results import flatten
+
+random = np.random.default_rng(0)
+table = decode(encode(pd.DataFrame({"group": list("abc") * 4, "y": random.normal(size=12), "n": np.arange(12)})))
+groups = table.groupby("group")["y"]
+totals = groups.agg(["sum", "count", "mean"])
+table["mapped"] = table["group"].map(totals["sum"] / (totals["count"] + 1)).fillna(table["y"].mean())
+flatten([groups.transform("sum"), groups.cumsum(), groups.cumcount(), groups.shift(), groups.size().to_dict()])
+flatten([table.iloc[random.permutation(12)].sort_values("y"), table.loc[table["n"] > 3, ["y"]].to_numpy()])
+flatten([pd.concat([table, table.assign(m=1)]), table["group"].value_counts(), table["group"].isin(["a"])])
+flatten([np.array_split(np.unique(table["n"]), 3), np.setdiff1d([1, 2], [1]), np.quantile(table["y"], 0.5)])
+flatten([np.polyfit(table["n"], table["y"], 1), np.random.RandomState(0).permutation(3)])
+repr(totals), repr(table["y"]), repr(np.arange(3.0))
+""",
+    "sklearn.model_selection": """
+from sklearn.model_selection import KFold, train_test_split
+list(KFold(2, shuffle=True, random_state=0).split(table)), train_test_split(table, random_state=0)
+""",
+    "sklearn.metrics": """
+from sklearn import metrics
+metrics.mean_squared_error(table["y"], table["n"]), metrics.roc_auc_score(table["n"] % 2, table["y"])
+""",
+    "sklearn.linear_model": """
+from sklearn import linear_model, model_selection, pipeline, preprocessing
+linear_model.LinearRegression().fit(table[["n"]], table["y"]).predict(table[["n"]])
+linear_model.LogisticRegression().fit(table[["y"]], table["n"] % 2).predict_proba(table[["y"]])
+steps = pipeline.make_pipeline(preprocessing.TargetEncoder(cv=2), linear_model.Ridge())
+model_selection.cross_val_score(steps, table[["group"]], table["y"], cv=2)
+""",
+    "scipy.stats": """
+from scipy import stats
+stats.binom.sf([1, 2], 3, 0.5), stats.binom.pmf(1, 3, 0.5), stats.norm.ppf(0.5)
+""",
+}
 
 
 def warm(shell: Shell) -> None:
-    shell.execute("%matplotlib inline\n%time 1\n1", "rehearsal")
+    namespace = dict(shell.user_ns)
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        for module, source in REHEARSALS.items():
+            if module in sys.modules:
+                shell.execute(source, "rehearsal")
+    shell.user_ns.clear()
+    shell.user_ns.update(namespace)

@@ -137,15 +137,12 @@ def main() -> None:
         for line in incoming:
             requests.put(line)
         os.chdir(folder.anchor)
-        scratch.remove(Path(settings.root))
+        scratch.remove(folder)
         os._exit(0)
 
     threading.Thread(target=listen).start()
-    with suppress(BrokenPipeError):
-        try:
-            serve(shell, iter(requests.get, None), replies, folder, settings.limits)
-        except Exception:
-            replies.close()
+    with replies:
+        serve(shell, iter(requests.get, None), replies, folder, settings.limits)
 
 
 if __name__ == "__main__":
