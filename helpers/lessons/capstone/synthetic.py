@@ -1,0 +1,68 @@
+# Generated from solutions/11_capstone/synthetic.py
+"""The flights as the analyst had them, and the analyst's five steps. Each step leaks: do not copy them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import KFold, TimeSeriesSplit
+from sklearn.preprocessing import TargetEncoder
+
+from helpers import data
+
+
+def whole_year() -> pd.DataFrame:
+    """All 12,000 flights in no particular order, with a `day` from 1 to 365.
+
+    The file has no day, but lists each month's flights in order of departure, so a day is taken to begin where
+    the hour falls back from evening to morning. That puts about one flight in fifty on a nearby day.
+    """
+    flights = data.flights().sort_values("month", kind="stable")
+    flights["day"] = 1 + (flights["hour"].diff() < -7).cumsum()
+    columns = ["day", "hour", "carrier", "flight_id", "late"]
+    return flights[columns].sample(frac=1, random_state=0).reset_index(drop=True)
+
+
+def january_to_october() -> pd.DataFrame:
+    """The flights of days 1 to 304."""
+    return whole_year().query("day <= 304").reset_index(drop=True)
+
+
+def encode_for_split(df: pd.DataFrame, col: str, train: np.ndarray, k: float) -> np.ndarray:
+    X, y = df[[col]], df["late"]
+    encoder = TargetEncoder(smooth=k, target_type="continuous", cv=KFold(3))
+    encoded = encoder.fit(X, y).transform(X)
+    return encoded[:, 0]
+
+
+def recent_late_rate(df: pd.DataFrame, window: int) -> pd.Series:
+    daily = df.groupby("day")["late"].mean()
+    recent = daily.rolling(window, min_periods=1).mean()
+    return df["day"].map(recent)
+
+
+def splits_by_day(day: np.ndarray, n_splits: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    splits = []
+    for train, validation in TimeSeriesSplit(n_splits).split(day):
+        splits.append((train, validation))
+    return splits
+
+
+def repeat_late_rows(late: np.ndarray, train: np.ndarray) -> np.ndarray:
+    copies = np.flatnonzero(late == 1)
+    return np.concatenate([train, copies])
+
+
+def scores_of_the_winner(table: np.ndarray) -> np.ndarray:
+    winner = table[1:].mean(axis=0).argmax()
+    return table[1:, winner]
+
+
+ANALYST: dict[str, Callable[..., Any]] = {
+    "encode": encode_for_split,
+    "recent": recent_late_rate,
+    "split": splits_by_day,
+    "repeat": repeat_late_rows,
+    "report": scores_of_the_winner,
+}

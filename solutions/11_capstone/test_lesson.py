@@ -1,0 +1,240 @@
+import ast
+import inspect
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from category_encoders import MEstimateEncoder
+from scipy.stats import mannwhitneyu, rankdata
+from sklearn.base import BaseEstimator
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, KFold
+
+from autograder.building.source import read_lesson
+
+JOBS = {
+    "encode": "encode_for_split",
+    "recent": "recent_late_rate",
+    "split": "splits_by_day",
+    "repeat": "repeat_late_rows",
+    "report": "scores_of_the_choice",
+}
+
+
+@pytest.fixture(scope="module")
+def analyst(solved):
+    return solved.synthetic.ANALYST
+
+
+@pytest.fixture(scope="module")
+def repaired(solved):
+    return {job: getattr(solved, name) for job, name in JOBS.items()}
+
+
+@pytest.fixture(scope="module")
+def year(solved):
+    return solved.synthetic.whole_year()
+
+
+def smoothed_means(codes, late, known, k):
+    sums, counts = (np.bincount(codes[known], weights, codes.max() + 1) for weights in (late[known], None))
+    return ((sums + k * late[known].mean()) / (counts + k))[codes]
+
+
+def quick_leaky_encoding(df, col, train, k):
+    return smoothed_means(pd.factorize(df[col])[0], df["late"].to_numpy(), slice(None), k)
+
+
+def quick_encoding(df, col, train, k):
+    codes, late = pd.factorize(df[col])[0], df["late"].to_numpy()
+    encoded = smoothed_means(codes, late, train, k)
+    for others, fold in KFold(3).split(train):
+        encoded[train[fold]] = smoothed_means(codes, late, train[others], k)[train[fold]]
+    return encoded
+
+
+def quick_auc(late, scores):
+    n_late = late.sum()
+    return (rankdata(scores)[late == 1].mean() - (n_late + 1) / 2) / (len(late) - n_late)
+
+
+@pytest.fixture(scope="module")
+def quick(solved, analyst, repaired):
+    """The analyst's steps and the repaired ones, with NumPy twins for the slow parts."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(solved.score_split.__globals__, "roc_auc_score", quick_auc)
+        yield analyst | {"encode": quick_leaky_encoding}, repaired | {"encode": quick_encoding}
+
+
+def test_the_twins_agree(analyst, repaired, year):
+    df, train = year.head(700), np.arange(0, 700, 2)
+    for twin, steps in [(quick_leaky_encoding, analyst), (quick_encoding, repaired)]:
+        assert twin(df, "flight_id", train, 5) == pytest.approx(steps["encode"](df, "flight_id", train, 5))
+    assert quick_auc(df["late"].to_numpy(), df["hour"]) == pytest.approx(roc_auc_score(df["late"], df["hour"]))
+
+
+@pytest.fixture(scope="module")
+def replays(solved, quick, year):
+    """The lesson again, each time with another half of the flights and another two months kept aside."""
+    (analyst, repaired), runs = quick, []
+    for seed in range(16):
+        cut = np.random.default_rng(seed).integers(180, 305)
+        df = year[year["day"] <= cut + 61].sample(frac=0.5, random_state=seed)
+        known = (df["day"] <= cut).to_numpy()
+        leaky, honest = solved.score_table(df[known], analyst), solved.score_table(df[known], repaired)
+        leaves = [solved.LEAF_SIZES[table.mean(axis=0).argmax()] for table in (honest, leaky[1:])]
+        mine, analysts = solved.score_split(df, np.flatnonzero(known), np.flatnonzero(~known), repaired, leaves)
+        runs.append(
+            {
+                "past": df[known],
+                "table": honest,
+                "leaky": solved.estimate(leaky, analyst),
+                "honest": solved.estimate(honest, repaired),
+                "real": mine,
+                "analysts_real": analysts,
+            }
+        )
+    return pd.DataFrame(runs)
+
+
+def test_the_repaired_estimate_is_close_to_the_rows_kept_aside(replays):
+    misses = replays["honest"] - replays["real"]
+    assert abs(misses.mean()) < 0.02
+    assert misses.abs().mean() < 0.04
+    # Single replays can miss by 0.1: they keep only 1,000 flights aside, and autumn is harder than summer.
+    assert misses.abs().median() < 0.03
+    assert (misses.abs() < (replays["leaky"] - replays["real"]) / 3).all()
+
+
+def test_the_leaky_estimate_is_far_from_the_rows_kept_aside(replays):
+    assert (replays["leaky"] - replays[["real", "analysts_real"]].max(axis=1)).min() > 0.2
+
+
+def test_the_repairs_choose_a_better_tree(replays):
+    assert (replays["real"] > replays["analysts_real"]).mean() > 0.85
+
+
+def test_the_leaks_in_the_features_matter_most(solved, quick, replays):
+    analyst, repaired = quick
+    gains = {job: [] for job in JOBS}
+    for run in replays.head(5).itertuples():
+        for job in JOBS:
+            steps = repaired | {job: analyst[job]}
+            table = run.table if job == "report" else solved.score_table(run.past, steps)
+            gains[job].append(solved.estimate(table, steps) - run.honest)
+            if job == "repeat":
+                assert table[1:, 0].mean() > run.table[1:, 0].mean() + 0.08
+    assert min(gains["encode"]) > 0.15
+    assert min(gains["recent"]) > 0.06
+    assert all(abs(np.mean(gains[job])) < 0.03 for job in ["split", "repeat", "report"])
+
+
+def test_the_figures_in_the_text(solved, analyst, repaired):
+    past, steps = solved.synthetic.january_to_october(), dict(analyst)
+    estimates = [solved.estimate(solved.score_table(past, steps), steps)]
+    for job in ["encode", "recent", "split", "repeat"]:
+        steps[job] = repaired[job]
+        table = solved.score_table(past, steps)
+        estimates.append(solved.estimate(table, steps))
+    assert estimates == pytest.approx([0.90, 0.74, 0.67, 0.67, 0.65], abs=0.006)
+    assert solved.scores_of_the_choice(table) == list(analyst["report"](table))
+
+
+def test_the_bug_hunts_hold_the_analysts_own_code(analyst):
+    starters = {one.name: one.starter for one in read_lesson(Path(__file__).parent).exercises}
+    for job in ["encode", "recent", "split", "repeat"]:
+        _docstring, *handed_out = ast.parse(starters[JOBS[job]]).body[0].body
+        run = ast.parse(inspect.getsource(analyst[job])).body[0].body
+        assert list(map(ast.dump, handed_out)) == list(map(ast.dump, run))
+
+
+def test_each_planted_leak_is_a_leak_and_each_repair_closes_it(analyst, repaired, year):
+    df = year.head(3000)
+    day, late = df["day"].to_numpy(), df["late"].to_numpy()
+    train, today = np.flatnonzero(day < 200), day == 200
+    changed = df.assign(late=np.where(day >= 200, 1 - late, late))
+    for steps, leaks in [(analyst, True), (repaired, False)]:
+        encoded = [steps["encode"](one, "flight_id", train, 5) for one in (df, changed)]
+        recent = [steps["recent"](one, 2)[today] for one in (df, changed)]
+        reported = steps["report"](np.array([[0.6, 0.5], [0.6, 0.7]]))
+        assert np.allclose(*encoded) != leaks
+        assert np.allclose(*recent) != leaks
+        assert all(day[a].max() < day[b].min() for a, b in steps["split"](day, 4)) != leaks
+        assert np.isin(steps["repeat"](late, train), train).all() != leaks
+        assert list(reported) == [0.7 if leaks else 0.6]
+
+
+def test_the_days_follow_the_calendar(solved, year):
+    assert sorted(set(year["day"])) == list(range(1, 366))
+    months = solved.data.flights()["month"]
+    assert abs(len(solved.synthetic.january_to_october()) - (months <= 10).sum()) <= 2
+
+
+def test_the_hour_alone_predicts_less_well_at_the_end_of_the_year(year):
+    for seed in range(20):
+        df = year.sample(frac=1, replace=True, random_state=seed)
+        before, after = (df[df["day"].between(*days)] for days in [(125, 304), (305, 365)])
+        assert quick_auc(before["late"], before["hour"]) > quick_auc(after["late"], after["hour"])
+
+
+def test_a_shorter_window_leaks_more(solved, analyst, year):
+    for seed in range(5):
+        df = year.sample(frac=0.7, random_state=seed)
+        gaps = []
+        for window in [1, 3, 14]:
+            both = df.assign(a=analyst["recent"](df, window), b=solved.recent_late_rate(df, window)).dropna()
+            aucs = solved.solo_aucs(both, ["a", "b"], "late")
+            gaps.append(aucs["a"] - aucs["b"])
+        assert gaps[0] > gaps[1] > gaps[2] > 0
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_hindsight_flatters_equally_good_candidates(solved, analyst, seed):
+    tables = np.random.default_rng(seed).normal(0.65, 0.02, (200, 4, 50))
+    assert np.mean([analyst["report"](table) for table in tables]) > 0.67
+    assert np.mean([solved.scores_of_the_choice(table) for table in tables]) == pytest.approx(0.65, abs=0.004)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_solo_aucs_agree_with_mann_whitney(solved, seed):
+    rng = np.random.default_rng(seed)
+    x, y = rng.integers(0, 6, 41), rng.integers(0, 2, 41)
+    share = mannwhitneyu(x[y == 1], x[y == 0]).statistic / (y.sum() * (1 - y).sum())
+    aucs = solved.solo_aucs(pd.DataFrame({"up": x, "down": -x, "y": y}), ["up", "down"], "y")
+    assert list(aucs.values()) == pytest.approx([0.5 + abs(share - 0.5)] * 2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_encoding_agrees_with_category_encoders(solved, year, seed):
+    df, train = year.sample(90, random_state=seed).reset_index(drop=True), np.arange(0, 90, 2)
+
+    def oracle(known, rows):
+        encoder = MEstimateEncoder(m=3).fit(df.loc[known, ["carrier"]], df.loc[known, "late"])
+        return encoder.transform(df.loc[rows, ["carrier"]])["carrier"].to_numpy()
+
+    encoded = solved.encode_for_split(df, "carrier", train, 3)
+    assert encoded[train + 1] == pytest.approx(oracle(train, train + 1))
+    for others, fold in KFold(3).split(train):
+        assert encoded[train[fold]] == pytest.approx(oracle(train[others], train[fold]))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_choice_agrees_with_a_grid_search_on_the_earlier_splits(solved, seed):
+    table = np.random.default_rng(seed).uniform(size=(4, 3))
+
+    class Candidate(BaseEstimator):
+        def __init__(self, column=0):
+            self.column = column
+
+        def fit(self, X):
+            return self
+
+        def score(self, X, y=None):
+            return X[0, self.column]
+
+    expected = []
+    for split in range(1, 4):
+        search = GridSearchCV(Candidate(), {"column": range(3)}, cv=[([0], [at]) for at in range(split)])
+        expected.append(search.fit(table).score(table[[split]]))
+    assert solved.scores_of_the_choice(table) == pytest.approx(expected)
