@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - charset-normalizer>=3.4,<4
   - click>=8.2,<9
   - filelock>=3.16,<5
   - ipywidgets>=8.1,<9
@@ -11,14 +12,17 @@ dependencies:
   - jupyterlab>=4.4,<5
   - jupytext>=1.17,<2
   - matplotlib-base>=3.10,<4
+  - mistune>=3.1,<4
   - nbgrader>=0.9.5,<0.10
   - numpy>=2.2,<3
+  - openpyxl>=3.1,<4
   - optuna>=4.4,<6
   - pandas>=3.0,<4
   - rich>=14,<16
   - scikit-learn>=1.9,<2
   - scipy>=1.15,<2
   - python-tzdata>=2025.2
+  - tzlocal>=5.2,<6
   - pip
   # The course itself. On Linux this also brings the grader's sandbox libraries, landlock and pyseccomp.
   - pip:

@@ -2,9 +2,24 @@
 
 import os
 import sys
+import time
 from typing import Any
 
 from autograder.checking.report import Report
+
+# JupyterLab's Run All jumps to the last cell wherever it stops, so the check that stopped it brings itself into view.
+# The deadline keeps a saved report still when the notebook is opened again.
+_INTO_VIEW = """<script>if (Date.now() < %d) {
+  const report = document.currentScript.parentElement, cell = report.closest(".jp-Cell") ?? report;
+  const reveal = () => cell.scrollIntoView({block: "center"});
+  setTimeout(() => {
+    const top = report.getBoundingClientRect().top;
+    if (top > 0 && top < innerHeight) return;
+    cell.focus({preventScroll: true});
+    reveal();
+    setTimeout(reveal, 500);  // The figures above take their full height only once they are in view.
+  }, 300);
+}</script>"""
 
 
 class NotPassed(Exception):
@@ -37,7 +52,9 @@ def stop(report: Report) -> NotPassed:
 
 
 def _show_report(shell: Any, kind: type, error: NotPassed, *_: Any, **__: Any) -> None:
-    show(error.report)
+    bundle = error.report._repr_mimebundle_()
+    bundle["text/html"] += _INTO_VIEW % (1000 * (time.time() + 10))
+    sys.modules["IPython.display"].display(bundle, raw=True)
 
 
 def _shell() -> Any:

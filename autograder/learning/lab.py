@@ -4,9 +4,11 @@ import os
 import secrets
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 _SETTINGS = Path(__file__).with_name("jupyter")
+_WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def serve(notebook: Path, port: int | None, open_browser: bool, announce: Callable[[str], None]) -> None:
@@ -35,5 +37,15 @@ def serve(notebook: Path, port: int | None, open_browser: bool, announce: Callab
     if port is not None:
         arguments += [f"--ServerApp.port={port}", "--ServerApp.port_retries=0"]
     server = LabApp.initialize_server(arguments)
+    server.contents_manager.register_pre_save_hook(_save_sliders_as_figures)
     server.io_loop.add_callback(lambda: announce(f"http://127.0.0.1:{server.port}{page}?token={token}"))
     server.start()
+
+
+def _save_sliders_as_figures(model: dict[str, Any], **_: Any) -> None:
+    """A widget dies with its kernel, and the next day would read "model not found" in place of its still figure."""
+    if model.get("type") == "notebook":
+        for cell in model.get("content", {}).get("cells", []):
+            for output in cell.get("outputs", []):
+                if "image/png" in output.get("data", {}):
+                    output["data"].pop(_WIDGET, None)

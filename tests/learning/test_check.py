@@ -1,0 +1,74 @@
+"""Real kernels on the course's first page."""
+
+import json
+import shutil
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from autograder import course
+from autograder.building.source import read_lesson
+from autograder.checking import progress
+from autograder.learning import rehearsing
+
+
+@pytest.fixture(scope="module")
+def exercise():
+    return read_lesson(course.SOLUTIONS / course.lesson_names()[0]).exercises[0]
+
+
+def test_a_right_answer_passes_with_the_learners_helper_and_not_their_kernel(beginner, exercise, tmp_path, monkeypatch):
+    foreign = tmp_path / "jupyter/kernels/python3/kernel.json"
+    foreign.parent.mkdir(parents=True)
+    foreign.write_text(json.dumps({"argv": ["another-python"], "display_name": "Theirs", "language": "python"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    beginner.add(beginner.read().cells[1].id, "shortcut = abs")
+    beginner.write(f"answer-{exercise.name}", f"shortcut(1)\n{exercise.reference}")
+    handed_in = shutil.copy(beginner.path, tmp_path / "renamed (1).ipynb")
+    result = beginner.run("check", handed_in)
+    assert result.exit_code == 0 and f"✓ `{exercise.name}`" in result.output and "raised" not in result.output
+
+
+def test_a_mistake_is_named_even_if_its_check_was_edited_away(beginner, exercise):
+    name, code = next(iter(exercise.mistakes.items()))
+    beginner.write(f"answer-{exercise.name}", code)
+    beginner.write(f"check-{exercise.name}", "1 / 0")
+    before = beginner.path.read_bytes()
+    result = beginner.run("check", "0")
+    assert result.exit_code == 1 and exercise.text["mistakes"][name]["what"] in result.output
+    assert "`1 / 0` raised ZeroDivisionError" in result.output and beginner.path.read_bytes() == before
+
+
+def test_a_blank_written_answer_is_mentioned_and_demonstrations_do_not_run(learner, publish):
+    publish("print(1 / 0)", "written")
+    said = learner.run("check", "1").output
+    assert "written answer is still blank" in said and "ZeroDivisionError" not in said
+    learner.write("written-01", "Because.")
+    assert "still blank" not in learner.run("check", "1").output
+
+
+@pytest.mark.parametrize(("code", "cause"), [("while True: pass", "endless loop"), ("import os; os._exit(1)", "stop")])
+def test_a_cell_that_never_ends_or_kills_python_is_named(learner, monkeypatch, code, cause):
+    monkeypatch.setattr(rehearsing, "SECONDS_A_CELL", 2 if cause == "endless loop" else 60)
+    learner.edit(lambda notebook: notebook.cells.insert(0, nbformat.v4.new_code_cell(code)))
+    result = learner.run("check", "1")
+    assert result.exit_code == 1 and code in result.output and cause in result.output
+
+
+@pytest.mark.parametrize(("content", "cause"), [("%PDF", "is a PDF"), ('{"cells": []}', "not recognisably")])
+def test_a_file_that_is_no_lesson_is_refused(learner, tmp_path, content, cause):
+    (tmp_path / "file.ipynb").write_text(content)
+    result = learner.run("check", tmp_path / "file.ipynb")
+    assert result.exit_code == 1 and cause in result.output
+
+
+def test_a_notebook_works_straight_from_the_lessons_folder_with_damaged_progress(tmp_path, exercise):
+    lessons = shutil.copytree(course.LESSONS, tmp_path / "lessons", ignore=shutil.ignore_patterns(".*"))
+    name = course.lesson_names()[0]
+    (progress.lesson_folder(lessons, name) / exercise.name).mkdir(parents=True)
+    notebook = nbformat.read(lessons / f"{name}.ipynb", 4)
+    cells = {cell.id: cell for cell in notebook.cells}
+    cells[f"answer-{exercise.name}"].source = exercise.reference
+    NotebookClient(notebook).execute(cwd=lessons)
+    assert cells[f"check-{exercise.name}"].outputs[0].data["text/plain"].startswith("✓")
