@@ -23,6 +23,7 @@ _ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory limit
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # huge pages, which take a sixth off the cost of a fork
     "PYTHONHASHSEED": "0",  # so that the order of a set cannot change a mark from one run to the next
     "PYTHONUTF8": "1",
 }
