@@ -1,0 +1,353 @@
+import runpy
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from sklearn.model_selection import KFold
+
+from autograder.building import Case, Exercise, Mistake, Probe, Redraw
+
+# The bulk simulator sifts draws far more cheaply than the references could.
+SIMULATOR = runpy.run_path(str(Path(__file__).with_name("synthetic.py")))
+NAMES = ["Oak", "Elm", "Fir", "Ash", "Yew", "Box"]
+
+
+def sales(rng: Generator, counts: Sequence[int], col: str = "Street", target: str = "Price") -> pd.DataFrame:
+    """Prices in thousands, with a weak enough signal that the best k is in doubt."""
+    codes = rng.permutation(np.repeat(np.arange(len(counts)), counts))
+    prices = np.round(rng.normal(200, 25, len(counts))[codes] + rng.normal(0, 30, len(codes)))
+    return pd.DataFrame({col: np.array(NAMES)[codes], target: prices}, index=rng.permutation(len(codes)) + 3)
+
+
+def with_columns(rng: Generator, n_rows: int, columns: Sequence[str], target: str) -> pd.DataFrame:
+    features = {col: rng.choice(NAMES[:3], n_rows, p=[0.45, 0.35, 0.2]) for col in columns}
+    prices = np.round(rng.normal(180, 30, n_rows))
+    return pd.DataFrame(features | {target: prices}, index=rng.permutation(n_rows) + 3)
+
+
+def seed_from(rng: Generator) -> int:
+    """Never a default, so that a seed which is not passed on shows."""
+    return int(rng.integers(2, 100))
+
+
+def tables(
+    df: pd.DataFrame, ks: Sequence[float], n_splits: int, seed: int, inner_seed: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    codes = np.column_stack([pd.factorize(df[col])[0] for col in df.columns[:-1]])
+    with np.errstate(all="ignore"):
+        return SIMULATOR["score_tables"](codes, df.iloc[:, -1].to_numpy(), ks, n_splits, seed, inner_seed)
+
+
+def three_streets(rng: Generator) -> Case:
+    y = 10.0 * rng.choice(np.arange(10, 30), 6, replace=False)
+    codes = np.array([0, 0, 0, 1, 1, 2])
+    inputs = {"y": y, "group_sum": np.bincount(codes, y)[codes], "group_count": np.bincount(codes)[codes]}
+    return Case(inputs | {"global_mean": 10.0 * rng.integers(15, 25), "k": 2})
+
+
+def series_of_rows(rng: Generator) -> Case:
+    df = sales(rng, [5, 3, 2, 1])
+    groups = df.groupby("Street")["Price"]
+    inputs = {"y": df["Price"], "group_sum": groups.transform("sum"), "group_count": groups.transform("count")}
+    return Case(inputs | {"global_mean": df["Price"].mean(), "k": rng.choice([0.5, 3.5, 7.5])})
+
+
+def holdout_case(train: pd.DataFrame, holdout: pd.DataFrame, k: float) -> dict[str, Any]:
+    col, target = train.columns
+    return {"train_df": train, "holdout_df": holdout, "col": col, "target": target, "k": k}
+
+
+def few_rows(rng: Generator) -> Case:
+    holdout = sales(rng, [1, 1, 1, 1]).round(-1)
+    return Case(holdout_case(sales(rng, [3, 2, 1]).round(-1), holdout, 2))
+
+
+def more_rows(rng: Generator) -> Case:
+    train, holdout = (sales(rng, counts, "Town", "Rent") for counts in ([7, 4, 2, 1], [2, 1, 2, 1, 1]))
+    return Case(holdout_case(train, holdout, rng.choice([0.5, 3.0, 7.0])))
+
+
+def few_rows_to_encode(rng: Generator) -> Case:
+    inputs = few_rows(rng).inputs
+    holdout = inputs["holdout_df"]
+    probe = Probe("holdout_prices", {"holdout_df": holdout.assign(Price=holdout["Price"] + 500)})
+    return Case(inputs, labels=holdout["Street"], probes=[probe])
+
+
+def search_case(rng: Generator, df: pd.DataFrame, ks: list[float], frame: str, **splits: int) -> dict[str, Any]:
+    col, target = df.columns
+    return {frame: df, "col": col, "target": target, "k_candidates": ks, **splits, "random_state": seed_from(rng)}
+
+
+def small_search(rng: Generator) -> Case:
+    return Case(search_case(rng, sales(rng, [6, 4, 3]), [1, 10], "train_df", n_inner_splits=2))
+
+
+def larger_search(rng: Generator) -> Case:
+    df = sales(rng, [9, 6, 4, 3, 1], "Town", "Rent")
+    return Case(search_case(rng, df, [20, 0.5], "train_df", n_inner_splits=3))
+
+
+def small_naive(rng: Generator) -> Case:
+    return Case(search_case(rng, sales(rng, [6, 4, 3]), [1, 10], "df", n_splits=2))
+
+
+def larger_naive(rng: Generator) -> Case:
+    """The splits prefer different values of k, and the winner is not the smallest."""
+    while True:
+        inputs = search_case(rng, sales(rng, [9, 6, 4, 3, 1], "Town", "Rent"), [20, 0.5], "df", n_splits=4)
+        _, outer = tables(inputs["df"], [20, 0.5], 4, inputs["random_state"])
+        if len(set(outer.argmin(axis=1))) > 1 and outer.mean(axis=0).argmin() == 0:
+            return Case(inputs)
+
+
+def choices_by_method(df: pd.DataFrame, ks: Sequence[float], n_splits: int, seed: int) -> dict[str, list[int]]:
+    """Each outer split's choice, made rightly and in the wrong ways that can only show through it."""
+    inner, outer = tables(df, ks, n_splits, seed)
+    return {
+        "right": list(inner.argmin(axis=1)),
+        "test_fold": list(outer.argmin(axis=1)),
+        "all_rows": [tables(df, ks, 3, 0)[1].mean(axis=0).argmin()] * n_splits,
+        "outer_seed": list(tables(df, ks, n_splits, seed, seed)[0].argmin(axis=1)),
+    }
+
+
+def probed_nesting(rng: Generator) -> Case:
+    """New prices in the first outer test fold change the choice of either kind of leaky inner loop."""
+    ks = [1.0, 10.0]
+    while True:
+        inputs = search_case(rng, sales(rng, [9, 7, 5]), ks, "df", n_outer_splits=2)
+        df, seed = inputs["df"], inputs["random_state"]
+        _, fold = next(KFold(2, shuffle=True, random_state=seed).split(df))
+        changed = df.copy()
+        changed.iloc[fold, 1] = sales(rng, [9, 7, 5]).groupby("Street")["Price"].mean()[df["Street"].iloc[fold]].round()
+        before, after = (choices_by_method(one, ks, 2, seed) for one in (df, changed))
+        if all(before[leak][0] != after[leak][0] for leak in ("all_rows", "test_fold")):
+            return Case(inputs, probes=[Probe("test_fold_prices", {"df": changed}, part=(1, 0))])
+
+
+def unstable_nesting(rng: Generator) -> Case:
+    ks = [30, 0.5, 4]
+    while True:
+        inputs = search_case(rng, sales(rng, [10, 7, 5, 3, 1], "Town", "Rent"), ks, "df", n_outer_splits=3)
+        choices = choices_by_method(inputs["df"], ks, 3, inputs["random_state"])
+        first_reused = choices["right"][:1] * 3
+        if all(one != other for one, other in combinations([*choices.values(), first_reused], 2)):
+            return Case(inputs)
+
+
+def gap(inputs: dict[str, Any]) -> float:
+    """Nested minus naive, as a share of naive."""
+    scores = tables(inputs["df"], inputs["k_candidates"], inputs["n_splits"], inputs["random_state"])
+    nested, naive = SIMULATOR["estimates"](*scores)
+    return nested / naive - 1
+
+
+def clear_winner(rng: Generator) -> Case:
+    """Like the lesson's house prices: every search agrees, and the scores tie."""
+    df = sales(rng, [12, 8, 5], "Neighborhood", "SalePrice")
+    df["SalePrice"] += df["Neighborhood"].map({"Oak": 0, "Elm": 200, "Fir": 400})
+    inputs = search_case(rng, df, [1, 100], "df", n_splits=2)
+    if not 0 <= gap(inputs) < 1e-12:
+        raise Redraw
+    return Case(inputs)
+
+
+def close_race(rng: Generator) -> Case:
+    inputs = search_case(rng, sales(rng, [10, 7, 5, 3, 1], "Town", "Rent"), [20, 0.5], "df", n_splits=3)
+    if not gap(inputs) > 1e-3:
+        raise Redraw
+    return Case(inputs)
+
+
+def at_least_naive(result: Any, case: dict[str, Any]) -> dict[str, Any]:
+    nested, naive = map(float, result)
+    # A tie must survive two ways of adding up the same scores.
+    return {"nested": nested, "naive": naive, "ordered": nested >= naive * (1 - 1e-9)}
+
+
+def column_case(
+    rng: Generator, frame: str, n_rows: int, columns: list[str], target: str, ks: list[float], n_splits: int
+) -> dict[str, Any]:
+    inputs = {frame: with_columns(rng, n_rows, columns, target), "columns": columns, "target": target}
+    return inputs | {"k_candidates": ks, "n_splits": n_splits, "random_state": seed_from(rng)}
+
+
+def three_columns(rng: Generator) -> Case:
+    return Case(column_case(rng, "train_df", 13, ["Door", "Roof", "Wall"], "Price", [10], 2))
+
+
+def columns_and_ks(rng: Generator) -> Case:
+    return Case(column_case(rng, "train_df", 23, ["Town", "Agent"], "Rent", [20, 0.5], 3))
+
+
+def noise_columns(rng: Generator) -> Case:
+    inputs = column_case(rng, "df", 25, ["Door", "Roof"], "Price", [10], 3)
+    if not gap(inputs) > 1e-3:
+        raise Redraw
+    return Case(inputs)
+
+
+def noise_columns_and_ks(rng: Generator) -> Case:
+    while True:
+        inputs = column_case(rng, "df", 31, ["Town", "Agent"], "Rent", [20, 0.5], 2)
+        choices = choices_by_method(inputs["df"], [20, 0.5], 2, inputs["random_state"])
+        winning_columns = {choice // 2 for choice in choices["right"]}
+        distinct = all(one != other for one, other in combinations(choices.values(), 2))
+        if distinct and len(winning_columns) == 2 and gap(inputs) > 1e-3:
+            return Case(inputs)
+
+
+def above_naive(result: Any, case: dict[str, Any]) -> dict[str, Any]:
+    nested, naive = map(float, result)
+    return {"nested": nested, "naive": naive, "ordered": nested > naive * (1 + 1e-9)}
+
+
+SEARCH_K = "inner_cv_best_k(train_df, col, target, k_candidates)"
+JUDGE = "rmse_for_k(train_df, test_df, col, target, k)"
+NAIVE_SEARCH = "inner_cv_best_k(df, col, target, k_candidates, n_splits, random_state)"
+NAIVE_CALL = "naive_cv(df, col, target, k_candidates, n_splits, random_state)"
+SEARCH_COLUMNS = "best_column_and_k(train_df, columns, target, k_candidates)"
+
+EXERCISES = [
+    Exercise(
+        "smoothed_loo_te",
+        points=1,
+        cases=[three_streets, series_of_rows],
+        mistakes=[
+            Mistake("own_price_kept", ("group_sum - y", "group_sum")),
+            Mistake("count_not_reduced", ("group_count - 1", "group_count")),
+            Mistake("no_k_below", ("- 1 + k", "- 1")),
+            Mistake("prior_once", ("k * global_mean", "global_mean")),
+        ],
+    ),
+    Exercise(
+        "fit_apply_smoothed_te",
+        points=1,
+        cases=[few_rows_to_encode, more_rows],
+        mistakes=[
+            Mistake("holdout_prior", ("train_df[target].mean()", "holdout_df[target].mean()")),
+            Mistake("mean_of_means", ("train_df[target].mean()", "train_df.groupby(col)[target].mean().mean()")),
+            Mistake("one_left_out", ("(counts + k)", "(counts - 1 + k)")),
+            Mistake("unseen_is_zero", (".fillna(prior)", ".fillna(0)")),
+        ],
+    ),
+    Exercise(
+        "rmse_for_k",
+        points=1,
+        cases=[few_rows, more_rows],
+        mistakes=[
+            Mistake("no_root", ("np.sqrt(np.mean(misses**2))", "np.mean(misses**2)")),
+            Mistake("root_first", ("np.sqrt(np.mean(misses**2))", "np.mean(np.sqrt(misses**2))")),
+            Mistake("holdout_encodes_itself", ("te(train_df, holdout_df,", "te(holdout_df, holdout_df,")),
+            Mistake(
+                "own_price_in_training",
+                (
+                    "smoothed_loo_te(y, sums, counts, y.mean(), k)",
+                    "fit_apply_smoothed_te(train_df, train_df, col, target, k)",
+                ),
+            ),
+        ],
+    ),
+    Exercise(
+        "inner_cv_best_k",
+        points=2,
+        cases=[small_search, larger_search],
+        mistakes=[
+            Mistake("largest_error", ("min(rmse_by_k,", "max(rmse_by_k,")),
+            Mistake("smallest_k", ("min(rmse_by_k, key=rmse_by_k.get)", "min(rmse_by_k)")),
+            Mistake("score_for_k", ("min(rmse_by_k, key=rmse_by_k.get)", "min(rmse_by_k.values())")),
+            Mistake("validation_in_training", ("rmse_for_k(fit_df,", "rmse_for_k(train_df,")),
+            Mistake("seed_ignored", ("random_state=random_state", "random_state=0")),
+        ],
+    ),
+    Exercise(
+        "naive_cv",
+        points=1,
+        cases=[small_naive, larger_naive],
+        mistakes=[
+            Mistake("default_folds", (NAIVE_SEARCH, "inner_cv_best_k(df, col, target, k_candidates)")),
+            Mistake("default_seed", (NAIVE_SEARCH, "inner_cv_best_k(df, col, target, k_candidates, n_splits)")),
+            Mistake("swapped", ("rmse_by_k[best_k], best_k", "best_k, rmse_by_k[best_k]")),
+            Mistake("mean_of_candidates", ("rmse_by_k[best_k],", "np.mean(list(rmse_by_k.values())),")),
+        ],
+    ),
+    Exercise(
+        "nested_cv",
+        points=3,
+        cases=[probed_nesting, unstable_nesting],
+        mistakes=[
+            Mistake("inner_on_all_rows", ("inner_cv_best_k(train_df,", "inner_cv_best_k(df,")),
+            Mistake(
+                "chosen_on_test_fold",
+                (f"k, _ = {SEARCH_K}", f"k = min(k_candidates, key=lambda k: {JUDGE})"),
+            ),
+            Mistake("inner_score_reported", ("k, _ =", "k, rmse_by_k ="), (JUDGE, "rmse_by_k[k]")),
+            Mistake(
+                "no_refit",
+                (
+                    f"scores.append({JUDGE})",
+                    "*_, (fit_rows, _) = KFold(3, shuffle=True, random_state=0).split(train_df)\n"
+                    "        scores.append(rmse_for_k(train_df.iloc[fit_rows], test_df, col, target, k))",
+                ),
+            ),
+            Mistake("refit_on_all_rows", ("rmse_for_k(train_df,", "rmse_for_k(df,")),
+            Mistake("first_k_reused", (f"k, _ = {SEARCH_K}", f"k = choices[0] if choices else {SEARCH_K}[0]")),
+            Mistake("outer_seed_inside", (SEARCH_K, SEARCH_K[:-1] + ", 3, random_state)")),
+            Mistake("return_in_loop", ("    return np.mean", "        return np.mean")),
+        ],
+    ),
+    Exercise(
+        "compare_k_search",
+        points=2,
+        cases=[clear_winner, close_race],
+        facts=at_least_naive,
+        bug="different_folds",
+        mistakes=[
+            Mistake(
+                "different_folds",
+                (
+                    f"    naive, _ = {NAIVE_CALL}",
+                    "    seed = random_state + 1  # a fresh shuffle keeps the two scores independent\n"
+                    "    naive, _ = naive_cv(df, col, target, k_candidates, n_splits, seed)",
+                ),
+            ),
+            Mistake("naive_default_seed", (NAIVE_CALL, NAIVE_CALL.replace(", random_state", ""))),
+            Mistake("both_shifted", ("    nested, _ =", "    random_state += 1\n    nested, _ =")),
+        ],
+    ),
+    Exercise(
+        "best_column_and_k",
+        points=1,
+        cases=[three_columns, columns_and_ks],
+        mistakes=[
+            Mistake("largest_error", ("min(finalists)", "max(finalists)")),
+            Mistake("default_folds", ("k_candidates, n_splits, random_state\n", "k_candidates\n")),
+            Mistake("mean_over_k", ("rmse_by_k[k]", "np.mean(list(rmse_by_k.values()))")),
+        ],
+    ),
+    Exercise(
+        "compare_column_search",
+        points=3,
+        cases=[noise_columns, noise_columns_and_ks],
+        facts=above_naive,
+        mistakes=[
+            Mistake("inner_on_all_rows", ("best_column_and_k(train_df,", "best_column_and_k(df,")),
+            Mistake(
+                "column_chosen_outside",
+                (
+                    "    scores = []\n",
+                    "    scores = []\n    col = best_column_and_k(df, columns, target, k_candidates, n_splits, random_state)[0]\n",
+                ),
+                (f"col, k, _ = {SEARCH_COLUMNS}", f"k, _ = {SEARCH_K}"),
+            ),
+            Mistake("inner_score_reported", ("col, k, _ =", "col, k, rmse ="), (JUDGE, "rmse")),
+            Mistake("outer_folds_inside", (SEARCH_COLUMNS, SEARCH_COLUMNS[:-1] + ", n_splits, random_state)")),
+            Mistake("naive_on_other_folds", ("k_candidates, n_splits, random_state)", "k_candidates)")),
+        ],
+    ),
+]
