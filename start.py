@@ -1,6 +1,7 @@
 """Install the course into .venv if need be, then run `heldout ARGS`. No ARGS means `lab`; `test` runs the tests."""
 
 # Python 2 must be able to parse this file, to say that it is too old: no f-strings and no annotations.
+# mypy: allow-untyped-defs, allow-untyped-calls
 import sys
 
 if sys.version_info < (3, 11):  # noqa: UP036
@@ -67,6 +68,7 @@ def main(arguments):
         os.chdir(ROOT)
     module = ["pytest", "-n", "auto"] + arguments[1:] if testing else ["autograder"] + arguments
     command = [str(PYTHON), "-P", "-m"] + module  # -P: a helpers.py in the caller's folder must not be imported
+    os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent)] + os.get_exec_path())
     os.environ["HELDOUT_COMMAND"] = "python start.py"
     if os.name != "nt":
         os.execv(PYTHON, command)

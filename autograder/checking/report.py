@@ -93,10 +93,12 @@ def _html(block: Block) -> str:
             return f'<div style="display:flex;flex-wrap:wrap;column-gap:24px;align-items:flex-start">{inner}</div>'
         case Table(header, rows, marked, align):
             style = f"{_CELL}text-align:{align}"
-            lines = ["<tr>" + "".join(f'<th style="{style}">{escape(cell)}</th>' for cell in [*header, ""])]
+            rule, arrow = "border-bottom:1px solid rgba(128,128,128,0.5)", [""] * bool(marked)
+            heads = "".join(f'<th style="{style};{rule}">{escape(cell)}</th>' for cell in [*header, *arrow])
+            lines = [f'<tr style="background:transparent">{heads}']
             for at, row in enumerate(rows):
-                tint = "rgba(213,94,0,0.18)" if at in marked else "transparent"
-                cells = "".join(f'<td style="{style}">{escape(c)}</td>' for c in [*row, "←" * (at in marked)])
+                tint, mark = ("rgba(213,94,0,0.18)", ["←"]) if at in marked else ("transparent", arrow)
+                cells = "".join(f'<td style="{style}">{escape(cell)}</td>' for cell in [*row, *mark])
                 lines.append(f'<tr style="background:{tint}">{cells}')
             return f'<div style="overflow-x:auto"><table style="margin:6px 0">{"</tr>".join(lines)}</tr></table></div>'
 

@@ -21,7 +21,7 @@ from autograder.recovery.answers import recover
 from autograder.recovery.reading import Cell, read_cells
 from autograder.recovery.recognising import Recogniser
 
-SECONDS_A_CELL = 60
+SECONDS_A_CELL = 120
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """`errors` describes the cells, other than checks, that raised."""
+    """`errors` describes the cells, other than checks and demonstrations, that raised."""
 
     checks: list[Outcome]
     errors: list[str]
@@ -53,19 +53,15 @@ def rehearse(work: Work, lesson: str, notebook: Notebook) -> Rehearsal:
     answers = recover(cells, handed_out).answers
     unwritten = sum(cell.is_answer and cell.kind != "code" and cell.id not in answers for cell in handed_out)
 
-    # As in marking, the last attempt counts, wherever it stands.
-    moved = {found.position for name, found in answers.items() if found.cell.id != name}
-    program = [
-        answers[cell.id].cell if cell.id in answers else cell
-        for position, cell in enumerate(cells)
-        if cell.kind == "code" and not cell.is_demo and position not in moved
-    ]
+    # As in marking, the last attempt is the one that is checked, wherever it stands.
+    strays = {name.replace("answer-", "check-", 1): one.cell for name, one in answers.items() if one.cell.id != name}
+    program = [one for cell in cells for one in (strays.get(cell.id), cell) if one and one.kind == "code"]
     checks, errors = [], []
     for cell, (error, shown) in zip(program, _run(program)):
         if cell.nbgrader.get("grade") and not cell.is_answer:
             passed = error is None
             checks.append(Outcome(passed, shown or f"{'✓' if passed else '✗'} {cell.id} {error or ''}".strip()))
-        elif error:
+        elif error and not cell.is_demo:  # A demonstration fails whenever an answer that it calls does.
             errors.append(f"{_describe(cell)} raised {error}")
     return Rehearsal(checks, errors, unwritten)
 

@@ -49,8 +49,8 @@ def published(lesson: str) -> Notebook:
 
 
 def default_folder() -> Path:
-    unpacked = (course.ROOT / "pyproject.toml").exists()
-    return course.ROOT / "my_work" if unpacked else Path.home() / "heldout_work"
+    in_a_wheel = course.ROOT.name == "_course"
+    return Path.home() / "heldout_work" if in_a_wheel else course.ROOT / "my_work"
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,6 @@ def _cells(part):
 def publish(tmp_path, monkeypatch):
     root = tmp_path / "course"
     (root / "lessons/keys").mkdir(parents=True)
-    (root / "pyproject.toml").touch()
     for name, folder in {"ROOT": root, "LESSONS": root / "lessons", "KEYS": root / "lessons/keys"}.items():
         monkeypatch.setattr(course, name, folder)
 

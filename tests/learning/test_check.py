@@ -40,7 +40,14 @@ def test_a_mistake_is_named_even_if_its_check_was_edited_away(beginner, exercise
     assert "`1 / 0` raised ZeroDivisionError" in result.output and beginner.path.read_bytes() == before
 
 
-def test_a_blank_written_answer_is_mentioned_and_demonstrations_do_not_run(learner, publish):
+def test_the_last_attempt_counts_and_may_use_a_demonstrations_names(beginner, exercise):
+    beginner.write(f"answer-{exercise.name}", next(iter(exercise.mistakes.values())))
+    beginner.add(beginner.read().cells[1].id, nbformat.v4.new_code_cell("shown = 1", metadata={"tags": ["demo"]}))
+    beginner.add(beginner.read().cells[-1].id, f"shown\n{exercise.reference}")
+    assert beginner.run("check", "0").exit_code == 0
+
+
+def test_a_blank_written_answer_is_mentioned_and_a_failed_demonstration_is_not(learner, publish):
     publish("print(1 / 0)", "written")
     said = learner.run("check", "1").output
     assert "written answer is still blank" in said and "ZeroDivisionError" not in said

@@ -26,7 +26,7 @@ class Machine:
         monkeypatch.setattr(os, "execv", lambda _, command: self._launch(command))
         monkeypatch.setattr("subprocess.call", self._launch)
         monkeypatch.setattr("signal.signal", lambda *_: None)
-        monkeypatch.setenv("HELDOUT_COMMAND", "")
+        monkeypatch.setattr(os, "environ", os.environ.copy())
 
     def start(self, *arguments):
         """The steps that were taken before the command ran."""
@@ -68,6 +68,7 @@ def test_it_installs_once_and_runs_in_the_callers_folder(machine, tmp_path):
     assert machine.start() == ["venv", "."]
     assert machine.start("check", "my notebook.ipynb") == []
     assert (machine.command, machine.cwd) == (["autograder", "check", "my notebook.ipynb"], tmp_path)
+    assert os.environ["PATH"].startswith(str(machine.python.parent))
     link = machine.folder / ".venv/lib/site-packages/_heldout.pth"
     assert (link.parent / link.read_text("ascii").strip()).resolve() == machine.folder
 

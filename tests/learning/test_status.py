@@ -68,8 +68,8 @@ def test_status_shows_each_exercise_and_damage_costs_one_tick(learner):
     assert "✓ ○" in said and "1 of 2" in said and "Next: 01_folds" in said
 
 
-def test_an_installed_wheel_works_in_the_home_folder(publish):
-    (course.ROOT / "pyproject.toml").unlink()
+def test_an_installed_wheel_works_in_the_home_folder(monkeypatch, tmp_path):
+    monkeypatch.setattr(course, "ROOT", tmp_path / "site-packages/autograder/_course")
     assert default_folder().parent == Path.home()
 
 
