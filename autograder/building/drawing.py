@@ -122,6 +122,8 @@ def _draw_case(exercise: ExerciseSource, key: ExerciseKey, solved: dict[str, Any
 
 def _encode_case(exercise: ExerciseSource, case: Case, function: Any) -> CaseKey:
     names = list(inspect.signature(function).parameters)[: len(case.inputs)]
+    if wordless := {probe.name for probe in case.probes} - exercise.text.get("probes", {}).keys():
+        raise Problem(f"{exercise.spec.where}: text.toml has no `probes.{min(wordless)}` for {exercise.name}.")
     if set(names) != set(case.inputs) or any(not set(probe.changes) <= set(names) for probe in case.probes):
         raise Problem(f"{exercise.spec.where}: a case or probe of {exercise.name} should name only {names}.")
     probes = [

@@ -5,7 +5,7 @@ import linecache
 import logging
 import traceback
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from typing import Any
@@ -36,12 +36,22 @@ class Outcome:
     printed: str = ""
 
 
-def call(namespace: dict[str, Any], name: str, inputs: Sequence[Any]) -> Outcome:
-    """Call `namespace[name]` on fresh copies of encoded inputs."""
+class _Beginning(io.StringIO):
+    """Keeps only the start of what is written, so that endless printing costs no memory."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, MOST_CHARACTERS - self.tell())])
+        return len(text)
+
+
+def call(
+    namespace: dict[str, Any], name: str, inputs: Sequence[Any], stream: Callable[[], Any] = _Beginning
+) -> Outcome:
+    """Call `namespace[name]` on fresh copies of encoded inputs. What it prints goes to a new `stream()`."""
     if name not in namespace:
         return Outcome(raised=Raised("NameError", f"name '{name}' is not defined"))
     arguments = [decode(tree) for tree in inputs]
-    with _quiet() as printed:
+    with _quiet(stream) as printed:
         try:
             return Outcome(flatten(namespace[name](*arguments)), printed=printed.getvalue())
         except (Exception, SystemExit) as error:
@@ -55,23 +65,15 @@ def describe(error: BaseException, namespace: dict[str, Any]) -> Raised:
     return Raised(type(error).__name__, str(error)[:MOST_CHARACTERS], file, line, code)
 
 
-class _Beginning(io.StringIO):
-    """Keeps only the start of what is written, so that endless printing costs no memory."""
-
-    def write(self, text: str) -> int:
-        super().write(text[: max(0, MOST_CHARACTERS - self.tell())])
-        return len(text)
-
-
 @contextmanager
-def _quiet() -> Iterator[io.StringIO]:
+def _quiet(stream: Callable[[], Any]) -> Iterator[io.StringIO]:
     # nbgrader gives no marks to a cell that writes to stderr. Log handlers hold the stream itself.
-    printed, level = _Beginning(), logging.root.manager.disable
+    printed, level = stream(), logging.root.manager.disable
     logging.disable()
     try:
         with (
             redirect_stdout(printed),
-            redirect_stderr(_Beginning()),
+            redirect_stderr(stream()),
             warnings.catch_warnings(action="ignore"),
         ):
             yield printed

@@ -24,12 +24,8 @@ def diagnosis(exercise: ExerciseKey, verdict: Verdict) -> tuple[str, str]:
         return say("raised", kind=raised.kind), _advice(raised)
     if seen.outcome.result is None:
         return say("returned_nothing"), say("returned_nothing_why")
-    expected = read(seen.case.expected)
-    containers = [type(value) if isinstance(value, list | dict) else None for value in (seen.value, expected)]
-    if not seen.readable or containers[0] != containers[1]:
-        return say("wrong_form"), ""
-    if isinstance(expected, list) and len(seen.value) != len(expected):
-        return say("wrong_length", yours=len(seen.value), expected=len(expected)), ""
+    if complaint := _misshapen(seen):
+        return complaint, ""
     if verdict.leak:
         return say("stuck" if verdict.leak.broken[0].probe.moves else "leak"), ""
     return say("wrong_facts" if exercise.facts else "wrong_values"), ""
@@ -41,7 +37,7 @@ def explain(exercise: ExerciseKey, verdict: Verdict) -> Report:
         return Report("right", say("right", name=exercise.name), [exercise.right])
     what, why = diagnosis(exercise, verdict)
     blocks: list[Block] = [say("smallest_case"), *input_blocks(seen.case.inputs), *_evidence(exercise, seen)]
-    if verdict.leak and seen.readable and seen.outcome.result is not None:
+    if verdict.leak and not _misshapen(verdict.leak):  # In a result of another shape, the wrong rows were watched.
         blocks += _what_moved(exercise, verdict.leak)
     if why:
         blocks.append(why)
@@ -57,6 +53,16 @@ def hints(exercise: ExerciseKey) -> Folded:
         summary = say("hint", number=number, count=len(exercise.hints))
         inner = Folded(summary, [hint, inner], say("ask_for_hint", name=exercise.name))
     return inner
+
+
+def _misshapen(seen: Observation) -> str:
+    expected = read(seen.case.expected)
+    containers = [type(value) if isinstance(value, list | dict) else None for value in (seen.value, expected)]
+    if seen.value is None or not seen.readable or containers[0] != containers[1]:
+        return say("wrong_form")
+    if isinstance(expected, list) and len(seen.value) != len(expected):
+        return say("wrong_length", yours=len(seen.value), expected=len(expected))
+    return ""
 
 
 def _advice(raised: Raised) -> str:

@@ -35,7 +35,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Folded:
-    """Blocks that open on a click. Plain text cannot fold, and shows `instead`."""
+    """Blocks that open on a click. Plain text cannot fold, and shows them or else `instead`."""
 
     summary: str
     blocks: list["Block"]
@@ -110,7 +110,7 @@ def _text(block: Block) -> str:
         case Code(text):
             return textwrap.indent(text, "  ")
         case Folded():
-            return block.instead
+            return block.instead or "\n".join([f"{block.summary}:", *map(_text, block.blocks)])
         case Beside(blocks):
             return "\n\n".join(map(_text, blocks))
         case Table(header, rows, marked):

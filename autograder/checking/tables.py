@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from autograder.checking.inputs import decode
-from autograder.checking.report import Beside, Block, Code, Table
+from autograder.checking.report import Beside, Block, Code, Folded, Table
 from autograder.checking.results import same
 from autograder.checking.words import say
 
+OPEN_ROWS = 12
 MOST_ROWS = 14
 MOST_COLUMNS = 7
 _ABSENT = object()
@@ -46,6 +47,8 @@ def input_blocks(inputs: dict[str, Any]) -> list[Block]:
         else:
             lines.append(f"{name} = {_item(value, 5)}")
     blocks: list[Block] = [Code("\n".join(lines))] if lines else []
+    if any(len(table.rows) > OPEN_ROWS for table in tables):  # They would push the point off the screen.
+        return [*blocks, Folded(", ".join(table.header[0] for table in tables), [Beside(list(tables))])]
     return [*blocks, Beside(list(tables))] if tables else blocks
 
 

@@ -30,6 +30,7 @@ def serve_formgrader(
                 f"--ServerApp.default_url={_PAGE}",
                 f"--IdentityProvider.token={token}",
                 "--ServerApp.jpserver_extensions=nbgrader.server_extensions.formgrader=True",
+                "--ServerApp.allow_root=True",
                 "--ServerApp.answer_yes=True",
                 "--ServerApp.log_level=ERROR",
                 *([f"--ServerApp.port={port}", "--ServerApp.port_retries=0"] if port else []),

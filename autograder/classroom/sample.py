@@ -50,7 +50,7 @@ def _answer(exercise: ExerciseSource, skill: float, rng: random.Random) -> str:
 
 
 def _save(notebook: Notebook, path: Path) -> None:
-    path.write_text(json.dumps(notebook, indent=1), "utf-8")
+    path.write_text(json.dumps(notebook), "utf-8")
 
 
 def _first(notebook: Notebook, prefix: str) -> int:
@@ -86,7 +86,7 @@ def _rename(notebook: Notebook, path: Path) -> None:
 
 
 def _cut_short(notebook: Notebook, path: Path) -> None:
-    path.write_text(json.dumps(notebook, indent=1)[:4000], "utf-8")
+    path.write_text(json.dumps(notebook)[:4000], "utf-8")
 
 
 def _forget(notebook: Notebook, path: Path) -> None:

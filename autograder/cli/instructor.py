@@ -83,13 +83,13 @@ def handout(lessons: tuple[str, ...], root: Path, due: str | None, out: Path | N
 def due(lesson: str, time: str, root: Path, student: str | None) -> None:
     """Set a due time, or one student's extension. The TIME "none" removes it."""
     from autograder.classroom import deadlines
-    from autograder.classroom.lessons import assignments, release
+    from autograder.classroom.lessons import add_lessons, assignments
     from autograder.classroom.times import parse_time, show_time
     from autograder.reporting.publishing import publish
 
     with _opened(root) as (folder, book):
-        release(folder, book)
-        name = course.find_lesson(lesson, assignments(folder))
+        name = course.find_lesson(lesson, sorted({*assignments(folder), *course.lesson_names()}))
+        add_lessons(folder, book, [name])
         moment = None if time.strip().lower() == "none" else parse_time(time, folder.zone)
         if student is None:
             deadlines.set_due(book, name, moment)

@@ -2,20 +2,19 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from autograder.collecting.listing import Entry
 
-_CANVAS = re.compile(r"(?P<name>\D*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+)_\d{3,}_.+")
+_CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+)_(?P<attachment>\d+)_.+")
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_.*)?")
 _BLACKBOARD = re.compile(r"(?P<head>.+?)_attempt_(?P<date>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)(?P<file>.*)")
 _RECEIPT = re.compile(r"^[^:\n]+: *(?P<name>.*) \((?P<id>[^()\n]+)\)\s*$", re.MULTILINE)
 _MANABA = re.compile(r"(?P<one>[^@]+)@(?P<other>[^@]+)(?:@.+)?")
 _NOBODY = {"submitted", "submissions", "my_work", "lessons", "heldout-course", "untitled"}
 _ENDING = re.compile(r"(-Copy\d+)*\.(ipynb(\.\w+)?|\w{1,5})$", re.I)
-# Files that, lying loose among students' notebooks, are a student's attempt rather than the instructor's own.
-_WRONG_FORMATS = (".pdf", ".html", ".py", ".docx", ".rar", ".7z")
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,8 @@ def owners(entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[str
     """
     if any(entry.parts[0] == "submitted" for entry in entries) and any(e.parts[0] == "source" for e in entries):
         entries = [entry for entry in entries if entry.parts[0] == "submitted"]  # a whole nbgrader course
-    blackboard = _blackboard_users(entries)
-    from_lms = [_from_lms(entry, blackboard) for entry in entries]
+    blackboard, canvas, wrappers = _blackboard_users(entries), _canvas_names(entries), _wrappers(entries)
+    from_lms = [_from_lms(entry, blackboard, canvas, wrappers) for entry in entries]
     owned = [one for one in from_lms if one]
     rest = [entry for entry, one in zip(entries, from_lms) if not one]
     if sum(one.entry.is_notebook for one in owned) > sum(entry.is_notebook for entry in rest) or not rest:
@@ -55,14 +54,35 @@ def owners(entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[str
     return loose + _by_hand([entry for entry in entries if id(entry) not in taken], outside, lessons), []
 
 
-def _from_lms(entry: Entry, blackboard: dict[str, Claim]) -> Owned | None:
+def _wrappers(entries: list[Entry]) -> list[str]:
+    """The folders above a fork into several students', whose own names mean nothing even if they hold an @."""
+    paths = [entry.parts for entry in entries if entry.is_notebook]
+    shared = list(os.path.commonprefix(paths)) if len(paths) > 1 else []
+    below = {path[len(shared) :][:2] for path in paths if len(path) > len(shared)}
+    owners = {rest[0] for rest in below if len(rest) > 1 or _CANVAS.fullmatch(rest[0]) or "@" in rest[0]}
+    return shared if len(owners - _NOBODY) > 1 else []
+
+
+def _canvas_names(entries: list[Entry]) -> dict[str, re.Match[str]]:
+    """Names like `ann_08_2027_x` are typed by hand too. In Canvas's, an id has one name and an attachment one file."""
+    found = {match[0]: match for entry in entries for match in map(_CANVAS.fullmatch, entry.parts) if match}
+    names = Counter(id for id, _ in {(match["id"], match["name"]) for match in found.values()})
+    files = Counter(match["attachment"] for match in found.values())
+    return {part: match for part, match in found.items() if names[match["id"]] == files[match["attachment"]] == 1}
+
+
+def _from_lms(
+    entry: Entry, blackboard: dict[str, Claim], canvas: dict[str, re.Match[str]], wrappers: list[str]
+) -> Owned | None:
     for part in entry.parts:
         if found := _MOODLE.fullmatch(part):
             return Owned(Claim(found["id"], found["name"], "moodle"), entry)
         if found := _BLACKBOARD.fullmatch(part):
             entry = replace(entry, folder=True) if found["file"] == ".txt" else entry  # A receipt is no work.
             return Owned(blackboard[found["head"]], entry, f"{found['date']} {found['clock'].replace('-', ':')}")
-        if found := _CANVAS.fullmatch(part):
+        if part in wrappers:
+            continue
+        if found := canvas.get(part):
             return Owned(Claim(found["id"], found["name"], "canvas"), entry, flagged_late=bool(found["late"]))
         if found := _MANABA.fullmatch(_ENDING.sub("", part) if _is_file(entry, part) and part.count("@") < 2 else part):
             both = f"{found['one']}@{found['other']}"
@@ -99,7 +119,7 @@ def _by_hand(entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[s
     paths = []
     for entry in entries:
         folders = people(entry.parts if entry.folder else entry.parts[:-1])
-        is_work = entry.is_notebook or (entry.parts[:-1] in flat and entry.parts[-1].lower().endswith(_WRONG_FORMATS))
+        is_work = entry.is_notebook or (entry.parts[:-1] in flat and entry.is_wrong_format)
         paths.append((entry, folders, people([_ENDING.sub("", entry.parts[-1])]) if is_work else []))
     depth = _wrapping([folders + file for entry, folders, file in paths if entry.is_notebook or entry.folder])
     owned = []

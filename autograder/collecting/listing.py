@@ -33,6 +33,11 @@ class Entry:
         name = self.parts[-1].lower()
         return not self.folder and name.endswith((".ipynb", ".ipynb.txt", ".ipynb.json"))
 
+    @property
+    def is_wrong_format(self) -> bool:
+        """Something that people hand in instead of a notebook."""
+        return not self.folder and self.parts[-1].lower().endswith((".pdf", ".html", ".py", ".docx", ".rar", ".7z"))
+
 
 class Lister:
     """A zip's members are copied to `scratch` under numbers, so no name in a zip ever becomes a path."""
@@ -102,7 +107,7 @@ class Lister:
     def _worth_unpacking(self, member: zipfile.ZipInfo, parts: tuple[str, ...]) -> bool:
         name = parts[-1].lower()
         return name.endswith(".zip") or (
-            name.endswith((".ipynb", ".txt", ".json")) and not self._too_large(parts, member.file_size)
+            name.endswith((".ipynb", ".txt", ".ipynb.json")) and not self._too_large(parts, member.file_size)
         )
 
     def _member(

@@ -53,9 +53,7 @@ def grade(
         submissions, warnings = collect(path, folder, Path(scratch), roster, titles, options.student)
         sorter = Sorter(handed_out)
         everyone = [sorter.sort(submission) for submission in submissions]
-        names = {name for one in everyone for name in one.chosen}
-        # A damaged notebook is a sign of its lesson; a PDF that merely mentions one is too, if it is all there is.
-        names |= {name for one in everyone if not one.chosen or not names for name in one.unreadable}
+        names = {name for one in everyone for name in (*one.chosen, *one.unreadable)}
         lessons.add_lessons(folder, book, {lesson for lesson, _ in names})
         registered = book.notebooks()
         masters = {name: load_master(folder, *name, registered[name]) for name in names}

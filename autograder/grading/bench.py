@@ -23,7 +23,7 @@ class Bench:
         self._session: Session | None = None
         self._seconds = 0.0
         self._history: list[tuple[str, str]] = []
-        self._stand_ins: set[str] = set()
+        self._has_stand_ins = False
         self.sources: dict[str, str] = {}
 
     def run(self, source: str) -> Ran:
@@ -40,20 +40,19 @@ class Bench:
 
     def stand_in(self, references: list[str]) -> None:
         """Put right answers in the place of wrong ones, until the session ends."""
-        for reference in references:
+        if references:
             with self._live() as session:
-                if reference not in self._stand_ins:
-                    session.run(reference, "reference")
-                    self._stand_ins.add(reference)
+                session.run("\n".join(references), "references")
+            self._has_stand_ins = True
 
     def drop_stand_ins(self) -> None:
-        if self._stand_ins:
+        if self._has_stand_ins:
             self.close()
 
     def close(self) -> None:
         self._seconds += self._session.seconds if self._session else 0
         self._session = None
-        self._stand_ins.clear()
+        self._has_stand_ins = False
         self._open.close()
 
     @contextmanager

@@ -24,13 +24,21 @@ class Chosen:
 
 
 @dataclass(frozen=True)
+class Unusable:
+    """A `damaged` file should have been a notebook; any other may merely have come along."""
+
+    cause: str
+    damaged: bool
+
+
+@dataclass(frozen=True)
 class Sorted:
-    """`unreadable` has the causes by the lesson that the file was meant to be; `strays` those for any other file."""
+    """`unreadable` has the files whose names say which lesson they were meant to be; `strays` the other files."""
 
     submission: Submission
     chosen: dict[Name, Chosen]
-    unreadable: dict[Name, list[str]]
-    strays: list[tuple[File, str]]
+    unreadable: dict[Name, list[Unusable]]
+    strays: list[Unusable]
 
 
 class Sorter:
@@ -40,8 +48,8 @@ class Sorter:
 
     def sort(self, submission: Submission) -> Sorted:
         versions: dict[Name, list[tuple[File, str]]] = defaultdict(list)
-        unreadable: dict[Name, list[str]] = defaultdict(list)
-        strays = []
+        unreadable: dict[Name, list[Unusable]] = defaultdict(list)
+        strays: list[Unusable] = []
         for file in submission.files:
             if file.entry.folder and not file.entry.trouble:
                 continue
@@ -49,16 +57,16 @@ class Sorter:
                 content = read_file(file)
                 versions[self._recognise(file, read_cells(content))].append((file, hashlib.sha256(content).hexdigest()))
             except Problem as problem:
-                cause, meant = f"{file.name} {problem}", self._named_by(file, list(self._handed_out))
-                if len(meant) == 1:
-                    unreadable[meant[0]].append(cause)
-                else:
-                    strays.append((file, cause))
+                unusable = Unusable(f"{file.name} {problem}", file.entry.is_notebook or bool(file.entry.trouble))
+                meant = self._named_by(file, list(self._handed_out))
+                is_work = unusable.damaged or file.entry.is_wrong_format
+                (unreadable[meant[0]] if is_work and len(meant) == 1 else strays).append(unusable)
         chosen = {name: self._choose(name, found) for name, found in versions.items()}
         return Sorted(submission, chosen, unreadable, strays)
 
     def _recognise(self, file: File, cells: list[Cell]) -> Name:
-        names = self._recogniser.candidates(cells)
+        # One thing in common, such as a function's name, could be chance unless the file's name agrees.
+        names = self._recogniser.candidates(cells, 2) or self._named_by(file, self._recogniser.candidates(cells, 1))
         if not names:
             raise Problem("is none of this class's lessons")
         if len(names) > 1 and len(names := self._named_by(file, names) or names) > 1:

@@ -3,6 +3,7 @@
 import ast
 import re
 import symtable
+import threading
 import warnings
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,6 +11,7 @@ from functools import lru_cache
 _TIMING = re.compile(r"\A\s*%%(?:time|capture)\b.*|^%time +", re.MULTILINE)
 _MAGIC = re.compile(r"^([ \t]*)(?:[%!?].*|[\w.]+\?+|\w+ *= *[%!].*)$", re.MULTILINE)
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_PARSER = threading.Lock()  # In early Python 3.11 and 3.12, two threads in ast.parse can raise SystemError.
 
 # Parsing a student's code warns of things like invalid escapes, which are no concern of the instructor's.
 warnings.filterwarnings("ignore", module="<cell>")
@@ -25,12 +27,14 @@ class Statement:
     needs: frozenset[str]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def statements(source: str) -> tuple[Statement, ...]:
     """A cell that Python cannot parse, magics aside, has none: in a notebook none of it would have run."""
     for text in (source, _MAGIC.sub(r"\1pass", _TIMING.sub("", source))):
         try:
-            return tuple(map(_statement, ast.parse(text, "<cell>").body))
+            with _PARSER:
+                body = ast.parse(text, "<cell>").body
+            return tuple(map(_statement, body))
         except _UNPARSABLE:
             continue
     return ()

@@ -34,7 +34,7 @@ def triage(
             student, lms = one.submission.student.id, one.submission.lms
             for name, chosen in one.chosen.items():
                 notes = (*one.submission.notes, *chosen.file.notes, *chosen.notes)
-                notes += tuple(cause for cause in one.unreadable.get(name, []) if ".ipynb" in cause)
+                notes += tuple(file.cause for file in one.unreadable.get(name, []) if file.damaged)
                 result = Result(student, *name, "marked", notes, lms, f"{chosen.digest}:{masters[name].digest}")
                 old, old_time, time = stored.get(result.place), times.get((student, name[0])), chosen.file.time
                 same = old is not None and old.digest == result.digest
@@ -58,19 +58,18 @@ def _unmarkable(one: Sorted, names: set[Name], stored: dict[Any, Result], warnin
     """A file that cannot be placed may be any of the batch's lessons that the student lacks."""
     submission = one.submission
     student = submission.student.id
-    damaged = [cause for file, cause in one.strays if file.entry.is_notebook or file.entry.trouble]
-    strays = damaged or ([] if one.chosen else [cause for _, cause in one.strays])
+    damaged = [file.cause for file in one.strays if file.damaged]
+    strays = damaged or ([] if one.chosen else [file.cause for file in one.strays])
     lacking = [name for name in sorted(names) if name not in one.chosen]
     known = any(place[0] == student and place[1] for place in stored) if not names else True
     for name in lacking if known else [("", "")]:
         old = stored.get((student, *name))
         has_marks = old is not None and old.status == "marked"
-        causes = one.unreadable.get(name) or ([] if has_marks else strays[:3])
+        causes = [file.cause for file in one.unreadable.get(name, [])][:3] or ([] if has_marks else strays[:3])
         if causes:
             notes = (*causes, *["the marks for an earlier version are still in the gradebook"] * has_marks)
             yield Result(student, *name, "not_graded", (*submission.notes, *notes), submission.lms)
             damaged = [cause for cause in damaged if cause not in causes]
         elif old is None and not one.chosen and not one.unreadable and not one.strays:
             yield Result(student, *name, "missing", (*submission.notes, "no files were handed in"), submission.lms)
-    elsewhere = [cause for name, causes in one.unreadable.items() if name not in names for cause in causes]
-    warnings += [f"{student}: {cause}" for cause in damaged[:3] + elsewhere]
+    warnings += [f"{student}: {cause}" for cause in damaged[:3]]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from autograder.recovery.reading import Cell
 
 _DEFINITION = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
+_PROSE = re.compile(r"(?!(?:from|import|def|class|for|while|if|with|assert)\b)(?:[\w']+,? ){3}|[^\x00-\x7f]{4}")
 _FENCED = re.compile(r"\A\s*```\w*\n(.*?)\n?```\s*\Z", re.DOTALL)
 
 
@@ -76,17 +77,17 @@ def _sort_out(cells: list[Cell], handed_out: list[Cell]) -> tuple[dict[int, Foun
     for index, cell in enumerate(handed_out):
         by_text[cell.text].append(index)
     kept: dict[int, Found] = {}
-    changed, after, moved = [], -1, False
+    changed, order, after = [], [], -1
     for position, cell in enumerate(cells):
         twins, named = by_text.get(cell.text, []), by_id.get(cell.id)
         if twins and (cell.text or named in twins):
             after = named if named in twins else next((index for index in twins if index > after), twins[-1])
-            moved |= bool(handed_out[after].nbgrader) and after <= next(reversed(kept), -1)
+            order += [after] if handed_out[after].nbgrader else []
             kept[after] = Found(cell, position, after)
         elif cell.text:
             after = after if named is None else named
             changed.append(Found(cell, position, after))
-    repairs = ["cells were duplicated or out of order"] if moved else []
+    repairs = ["cells were duplicated or out of order"] if order != sorted(set(order)) else []
     if not any(cell.nbgrader for cell in cells):
         repairs.append("the cells' metadata was lost")
     locked = {index: cell for index, cell in enumerate(handed_out) if cell.nbgrader and not cell.is_answer}
@@ -111,13 +112,19 @@ def _in_its_place(index: int, handed_out: list[Cell], kept: dict[int, Found], sp
     slot = handed_out[index]
     if slot.kind == "code" and index in kept:
         return []  # The blank is still there, so code beside it is a scratch cell.
-    ids = {cell.id for cell in handed_out if cell.id}
+    # A written answer may also have been typed under the question, in the question's own cell.
+    question = handed_out[index - 1] if index and slot.kind == handed_out[index - 1].kind == "markdown" else None
+    others = {cell.id for cell in handed_out if cell.id and cell is not question}
     here = [
         found
         for found in spare
-        if found.after in (index - 1, index) and found.cell.id not in ids and not found.cell.nbgrader
+        if found.after in (index - 1, index) and found.cell.id not in others and not found.cell.nbgrader
     ]
-    alike = [found for found in here if found.cell.kind == slot.kind]
-    if index + 1 < len(handed_out) and handed_out[index + 1].is_answer:
-        return alike[:1]
-    return alike or ([] if index in kept or slot.kind == "code" else here)
+    fitting = [found for found in here if (slot.kind == "code") == _is_code(found.cell)]
+    return fitting[:1] if index + 1 < len(handed_out) and handed_out[index + 1].is_answer else fitting
+
+
+def _is_code(cell: Cell) -> bool:
+    """JupyterLab's new cells are code cells, and people write prose in them, bare or as comments."""
+    lines = [line for line in cell.text.splitlines() if not line.lstrip().startswith("#")]
+    return cell.kind == "code" and bool(lines) and not _PROSE.match(lines[0])

@@ -20,11 +20,11 @@ class Recogniser(Generic[Name]):
                 owners.setdefault(sign, []).append(name)
         self._owners = owners
 
-    def candidates(self, cells: list[Cell]) -> list[Name]:
-        """The notebooks with most in common with these cells: none, one, or several that tie."""
+    def candidates(self, cells: list[Cell], least: int = 1) -> list[Name]:
+        """The notebooks with most in common with these cells, and `least` or more: none, one, or several that tie."""
         votes = Counter(name for sign in _signs(cells, cells) for name in self._owners.get(sign, ()))
         most = max(votes.values(), default=0)
-        return [name for name, count in votes.items() if count == most]
+        return [name for name, count in votes.items() if count == most >= least]
 
 
 def _signs(cells: list[Cell], answers: list[Cell]) -> set[tuple[str, str]]:

@@ -80,7 +80,6 @@ def serve(shell: Shell, requests: Iterable[bytes], replies: IO[bytes], folder: P
     sys.path.append(str(folder))
     sys.argv[1:] = []
     _Printed.channel = replies
-    vars(calling)["_Beginning"] = _Printed  # So that what a call prints is counted as well.
     stdout, stderr = _Printed(), _Printed()
     most, printed = int(limits.output_mb * MB), Counter[str]()
     _send(replies, b"ready")
@@ -105,7 +104,7 @@ def serve(shell: Shell, requests: Iterable[bytes], replies: IO[bytes], folder: P
 
 def _call(namespace: dict[str, Any], function: str, inputs: list[Any]) -> bytes:
     try:
-        return _encode(calling.call(namespace, function, inputs))
+        return _encode(calling.call(namespace, function, inputs, _Printed))
     except BaseException as error:  # KeyboardInterrupt, or a whole number too long to write
         return _encode(calling.Outcome(raised=calling.describe(error, namespace)))
 

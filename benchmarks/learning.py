@@ -1,0 +1,84 @@
+"""What a learner waits for, in a real kernel: python -m benchmarks.learning"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+from autograder import course
+from benchmarks.measuring import HELDOUT, heldout, measure, report, use_two_cores
+
+# Run after the lesson: moves each slider through its values, as the browser would.
+_AFTERWARDS = """
+import gc, json, resource, time, ipywidgets
+megabytes, redraws = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, []
+for control in [one for one in gc.get_objects() if type(one) is ipywidgets.SelectionSlider]:
+    for value in [value for value in control.options if value != control.value]:
+        started = time.perf_counter()
+        control.value = value
+        redraws.append(time.perf_counter() - started)
+print(json.dumps([megabytes, redraws]))
+"""
+_IMPORT = "import numpy, pandas, time; t = time.perf_counter(); from autograder.checking import Lesson; print(time.perf_counter() - t)"  # noqa: E501
+
+
+def cell_seconds(cell: nbformat.NotebookNode) -> float:
+    times = cell.metadata.execution
+    busy, idle = (datetime.fromisoformat(times[f"iopub.status.{state}"]) for state in ("busy", "idle"))
+    return (idle - busy).total_seconds()
+
+
+def run_lesson(name: str, folder: Path) -> tuple[list[float], list[float]]:
+    """Reports on one solved lesson. Returns the seconds of each check and each redraw."""
+    notebook = nbformat.read(course.SOLUTIONS / f"{name}.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_code_cell(_AFTERWARDS))
+    NotebookClient(notebook).execute(cwd=str(folder), stderr=subprocess.DEVNULL)
+    megabytes, redraws = json.loads(notebook.cells.pop().outputs[-1].text)
+    seconds = sum(cell_seconds(cell) for cell in notebook.cells if cell.cell_type == "code")
+    checks = [cell_seconds(cell) for cell in notebook.cells if cell.id.startswith("check-")]
+    slider = f", slowest redraw {max(redraws):.2f} s" if redraws else ""
+    report(name, f"Run All {seconds:.1f} s, {megabytes:.0f} MB, slowest check {max(checks):.2f} s{slider}")
+    return checks, redraws
+
+
+def lab_seconds(top: Path) -> float:
+    command, started = [*HELDOUT, "lab", "--dir", "work", "--no-browser"], time.perf_counter()
+    with subprocess.Popen(command, cwd=top, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as server:
+        next(line for line in server.stdout or [] if "token=" in line)
+        seconds = time.perf_counter() - started
+        server.terminate()
+    return seconds
+
+
+def main() -> None:
+    use_two_cores()
+    with tempfile.TemporaryDirectory() as scratch:
+        top = Path(scratch)
+        lessons = [run_lesson(name, top) for name in course.lesson_names()]
+        for label, seconds in zip(("checks", "redraws"), ([*chain(*column)] for column in zip(*lessons))):
+            report(
+                f"{len(seconds)} {label}", f"median {statistics.median(seconds):.3f} s, slowest {max(seconds):.2f} s"
+            )
+        imports = [float(subprocess.check_output([sys.executable, "-c", _IMPORT], cwd=top)) for _ in range(5)]
+        report("importing the checker after NumPy and pandas", f"{statistics.median(imports):.3f} s")
+        report("lab, until it serves", f"{lab_seconds(top):.1f} s")
+        work = ["--dir", "work"]
+        for command in (["--help"], ["status", *work], ["update", *work], ["reset", "8", *work]):
+            seconds = [heldout(top, *command).seconds for _ in range(5)]
+            report(command[0], f"{statistics.median(seconds):.2f} s")
+        solved = top / "work" / "08_nested_cv.ipynb"
+        solved.write_bytes((course.SOLUTIONS / solved.name).read_bytes())
+        report("check 8, solved", f"{heldout(top, 'check', 8, *work).seconds:.1f} s")
+        report("build --check", f"{measure([*HELDOUT, 'build', '--check'], cwd=top).seconds:.1f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""The course as it ships."""
+
+import ast
+import json
+import re
+
+import nbformat
+import pytest
+
+import helpers
+from autograder import course
+from autograder.building.build import build
+from autograder.building.drawing import draw_key
+from autograder.building.source import lesson_folders
+from autograder.building.verifying import verify
+from tests.making import source
+
+NAMES = [folder.name for folder in lesson_folders(course.SOLUTIONS)]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_generated_files_are_up_to_date(name):
+    assert build(course.SOLUTIONS / name, check=True).stale == []
+    nbformat.validate(nbformat.read(course.LESSONS / f"{name}.ipynb", 4))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_guarantees_hold_for_a_secret_seed_whose_cases_are_new(name):
+    secret = draw_key(source(name), 2**100 + 7)
+    verify(source(name), secret)
+    public = json.loads((course.KEYS / f"{name}.json").read_bytes())["exercises"]
+    for ours, theirs in zip(secret.exercises, public, strict=True):
+        known = [case["inputs"] for case in theirs["cases"]]
+        assert any(case.inputs not in known for case in ours.cases), ours.name
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_nothing_that_a_student_gets_holds_a_solution_of_its_own_lesson(name):
+    notebook = nbformat.read(course.LESSONS / f"{name}.ipynb", 4)
+    assert not any(cell.get("outputs") or "heldout" in cell.metadata for cell in notebook.cells)
+    key = json.loads((course.KEYS / f"{name}.json").read_bytes())
+    given = [cell.source for cell in notebook.cells]
+    given += [path.read_text("utf-8") for path in course.ROOT.glob(f"{helpers.__name__}/*.py")]
+    given += [path.read_text("utf-8") for path in course.ROOT.glob(f"helpers/lessons/{name[3:]}/*.py")]
+    given += [text for one in key["exercises"] for text in (one["facts"], one["reference"], one["right"])]
+    given += [mistake[part] for one in key["exercises"] for mistake in one["mistakes"] for part in ("what", "why")]
+    everything = "".join("".join(given).split())
+    for exercise in source(name).exercises:
+        body = exercise.reference.splitlines()[ast.parse(exercise.reference).body[0].body[0].end_lineno :]
+        to_write = ["".join(line.split()) for line in body if line not in exercise.starter.splitlines()]
+        if to_write:  # Some bugs are mended by deleting a line.
+            assert not all(line in everything for line in to_write), exercise.name
+    assert source(name).text.get("written", {"answer": "\0"})["answer"].strip()[:60] not in "".join(given)
+
+
+@pytest.mark.parametrize("name", NAMES[1:])
+def test_a_lesson_has_all_its_parts(name):
+    lesson = source(name)
+    assert len(lesson.exercises) >= 4 and any(exercise.spec.bug for exercise in lesson.exercises)
+    assert len(lesson.text["recall"]) == 3 and lesson.text["written"]["guide"]
+    script = (lesson.folder / "lesson.md").read_text("utf-8")
+    assert re.search(r"data\.(ames|flights|co2|grunfeld)\(\)", script)
+    closing = ["In practice", "Common misconceptions", "Recall", "In your own words", "Check yourself", "Next"]
+    assert re.findall(r"^## (.*)", script, re.MULTILINE)[-6:] == closing
+    solution = nbformat.read(course.SOLUTIONS / f"{name}.ipynb", 4)
+    shown = [output.get("data", {}) for cell in solution.cells for output in cell.get("outputs", [])]
+    assert sum("image/png" in data for data in shown) >= 3
+    assert not any("widget" in kind for data in shown for kind in data)
+
+
+def test_the_course_is_whole():
+    exercises = [exercise for name in NAMES[1:] for exercise in source(name).exercises]
+    assert course.lesson_names() == NAMES and len(NAMES) >= 12
+    assert len({exercise.name for exercise in exercises}) == len(exercises) >= 55
+    assert sum(len(exercise.mistakes) for exercise in exercises) >= 150
