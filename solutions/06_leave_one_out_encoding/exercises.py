@@ -1,0 +1,196 @@
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from sklearn.model_selection import KFold
+
+from autograder.building import Case, Exercise, Mistake, Probe, Redraw
+
+
+def table(rng: Generator, col: str, target: str, sizes: dict[Any, int], values: np.ndarray) -> pd.DataFrame:
+    """Rows in a random order, under a shuffled index."""
+    names = rng.permutation([name for name, size in sizes.items() for _ in range(size)])
+    return pd.DataFrame({col: names, target: values}, index=rng.permutation(len(names)))
+
+
+def streets(rng: Generator, **sizes: int) -> pd.DataFrame:
+    """Prices are different multiples of ten, and their mean is one too."""
+    while (prices := 10 * rng.choice(np.arange(10, 35), sum(sizes.values()), replace=False)).mean() % 10:
+        pass
+    return table(rng, "street", "price", sizes, prices)
+
+
+def shops(rng: Generator) -> pd.DataFrame:
+    return table(rng, "shop", "sales", {17: 5, 4: 3, 30: 2, 8: 1}, rng.normal(50, 15, 11))
+
+
+def airlines(rng: Generator) -> pd.DataFrame:
+    late = rng.permutation(13) < rng.integers(3, 6)
+    return table(rng, "airline", "late", {"UA": 6, "DL": 4, "AA": 2, "HA": 1}, late.astype(int))
+
+
+def one_table(df: pd.DataFrame, *probes: Probe, **settings: Any) -> Case:
+    col, target = df.columns
+    labels = [f"{name} (row {label})" for label, name in df[col].items()]
+    return Case({"train_df": df, "col": col, "target": target, **settings}, labels, probes)
+
+
+def repriced(df: pd.DataFrame, changes: dict[int, int]) -> dict[str, pd.DataFrame]:
+    """`train_df` with an amount added to the price at some positions."""
+    return {"train_df": df.assign(price=df["price"] + [changes.get(at, 0) for at in range(len(df))])}
+
+
+def loo_streets(rng: Generator) -> Case:
+    df = streets(rng, Elm=3, Oak=2, Pine=1)
+    elm, oak = (df["street"].tolist().index(name) for name in ("Elm", "Oak"))
+    # The two changes cancel, since the prior may contain the row.
+    return one_table(df, Probe("own_target", repriced(df, {elm: 60, oak: -60}), ([elm],)), k=2)
+
+
+def loo_airlines(rng: Generator) -> Case:
+    return one_table(airlines(rng), k=int(rng.integers(3, 12)))
+
+
+def loo_unsmoothed(rng: Generator) -> Case:
+    return one_table(shops(rng), k=0)
+
+
+def streets_and_holdout(rng: Generator) -> Case:
+    train, holdout = streets(rng, Elm=3, Oak=2, Pine=1), streets(rng, Elm=2, Pine=1, Birch=1)
+    probe = Probe("holdout_targets", {"holdout_df": holdout.assign(price=2 * holdout["price"])})
+    return Case({"train_df": train, "holdout_df": holdout, "col": "street", "target": "price", "k": 2}, probes=[probe])
+
+
+def shops_and_holdout(rng: Generator) -> Case:
+    holdout = table(rng, "shop", "sales", {17: 2, 4: 1, 8: 1, 11: 1}, rng.normal(50, 15, 5))
+    settings = {"col": "shop", "target": "sales", "k": int(rng.integers(3, 12))}
+    return Case({"train_df": shops(rng), "holdout_df": holdout, **settings})
+
+
+def one_house(rng: Generator) -> Case:
+    own, *others = 20 * rng.choice(np.arange(6, 16), 3, replace=False).astype(float)
+    prior = 20.0 * rng.integers(7, 12)
+    encoded = (sum(others) + 2 * prior) / 4
+    return Case({"encoded": encoded, "group_sum": own + sum(others), "group_count": 3, "prior": prior, "k": 2})
+
+
+def many_rows(rng: Generator) -> Case:
+    others = np.array([1, rng.integers(2, 6), rng.integers(6, 20), rng.integers(50, 90)])
+    others_sum, own = others * rng.normal(50, 5, 4), rng.normal(50, 15, 4)
+    prior, k = rng.normal(50, 3), rng.uniform(3, 12)
+    encoded = (others_sum + k * prior) / (others + k)
+    return Case({"encoded": encoded, "group_sum": others_sum + own, "group_count": others + 1, "prior": prior, "k": k})
+
+
+def streets_in_folds(rng: Generator) -> Case:
+    df = streets(rng, Elm=4, Oak=2, Pine=1)
+    _, fold = next(KFold(2, shuffle=True, random_state=0).split(df))
+    probe = Probe("fold_targets", repriced(df, dict.fromkeys(fold.tolist(), 70)), (fold.tolist(),))
+    return one_table(df, probe, k=2, n_splits=2, random_state=0)
+
+
+def shops_in_folds(rng: Generator) -> Case:
+    return one_table(shops(rng), k=int(rng.integers(3, 12)), n_splits=3, random_state=int(rng.integers(1, 100)))
+
+
+def streets_in_order(rng: Generator) -> Case:
+    df = streets(rng, Elm=3, Oak=2, Pine=1)
+    if df["street"].iloc[4] == df["street"].iloc[5]:
+        raise Redraw
+    return one_table(df, Probe("last_targets", repriced(df, {4: 60, 5: -60})), k=2)
+
+
+def airlines_in_order(rng: Generator) -> Case:
+    return one_table(airlines(rng), k=int(rng.integers(3, 12)))
+
+
+def shops_in_order(rng: Generator) -> Case:
+    return one_table(shops(rng), k=0.5)
+
+
+OWN_TARGET_KEPT = (" - train_df[target]", "")
+OWN_ROW_COUNTED = ('("count") - 1', '("count")')
+FOR_HOLDOUT = "smoothed_encode(train_df, holdout_df, col, target, k)"
+ONE_FOLD = "encoded[fold] = smoothed_encode(learn_from, rows, col, target, k)"
+AS_PARTS = (
+    ("np.zeros(len(train_df))", "[]"),
+    (ONE_FOLD, "encoded.append(pd.Series(smoothed_encode(learn_from, rows, col, target, k), rows.index))"),
+)
+SUM_BEFORE = "by_category.cumsum() - train_df[target]"
+
+EXERCISES = [
+    Exercise(
+        "leave_one_out_encode",
+        points=2,
+        cases=[loo_streets, loo_unsmoothed, loo_airlines],
+        mistakes=[
+            Mistake("own_target_kept", OWN_TARGET_KEPT),
+            Mistake("own_row_counted", OWN_ROW_COUNTED),
+            Mistake("nothing_left_out", OWN_TARGET_KEPT, OWN_ROW_COUNTED),
+            Mistake("one_off_the_sum", (" - train_df[target]", " - 1")),
+            Mistake("singleton_is_zero", ("fillna(prior)", "fillna(0)")),
+            Mistake("singleton_is_itself", ("fillna(prior)", "fillna(train_df[target])")),
+        ],
+    ),
+    Exercise(
+        "encode_train_and_holdout",
+        points=1,
+        cases=[streets_and_holdout, shops_and_holdout],
+        mistakes=[
+            Mistake("holdout_left_out", (FOR_HOLDOUT, "leave_one_out_encode(holdout_df, col, target, k)")),
+            Mistake("holdout_encodes_itself", ("(train_df, holdout_df, col", "(holdout_df, holdout_df, col")),
+            Mistake("tables_swapped", ("(train_df, holdout_df, col", "(holdout_df, train_df, col")),
+            Mistake("own_row_included", ("leave_one_out_encode(train_df,", "smoothed_encode(train_df, train_df,")),
+        ],
+    ),
+    Exercise(
+        "read_target_back",
+        points=1,
+        cases=[one_house, many_rows],
+        mistakes=[
+            Mistake("own_row_counted", ("group_count - 1 + k", "group_count + k")),
+            Mistake("imaginary_sum_forgotten", (" + k * prior", "")),
+            Mistake("imaginary_rows_not_counted", ("group_count - 1 + k", "group_count - 1")),
+            Mistake("sign_flipped", ("return group_sum + k * prior - ", "return -group_sum - k * prior + ")),
+        ],
+    ),
+    Exercise(
+        "out_of_fold_target_encode",
+        points=3,
+        cases=[streets_in_folds, shops_in_folds],
+        mistakes=[
+            Mistake("fold_order", *AS_PARTS, ("return encoded", "return pd.concat(encoded)")),
+            Mistake("index_order", *AS_PARTS, ("return encoded", "return pd.concat(encoded).sort_index()")),
+            Mistake(
+                "prior_from_all_rows",
+                (
+                    ONE_FOLD,
+                    "prior, groups = train_df[target].mean(), learn_from.groupby(col)[target]; "
+                    "encoded[fold] = rows[col].map((groups.sum() + k * prior) / (groups.count() + k)).fillna(prior)",
+                ),
+            ),
+            Mistake("learned_from_all_rows", ("(learn_from, rows, col", "(train_df, rows, col")),
+            Mistake("learned_from_the_fold", ("(learn_from, rows, col", "(rows, rows, col")),
+            Mistake("labels_for_positions", ("iloc[others]", "loc[others]"), ("iloc[fold]", "loc[fold]")),
+            Mistake("first_fold_only", ("    return encoded", "        return encoded")),
+            Mistake("whole_numbers", ("np.zeros(len(train_df))", "np.zeros_like(train_df[target])")),
+            Mistake("not_shuffled", (", shuffle=True, random_state=random_state", "")),
+            Mistake("seed_fixed", ("random_state=random_state", "random_state=0")),
+            Mistake("unseeded", (", random_state=random_state", ""), unrepeatable=True),
+        ],
+    ),
+    Exercise(
+        "ordered_target_encode",
+        points=2,
+        cases=[streets_in_order, airlines_in_order, shops_in_order],
+        bug="own_row_in_sum",
+        mistakes=[
+            Mistake("own_row_in_sum", OWN_TARGET_KEPT),
+            Mistake("own_row_in_both", OWN_TARGET_KEPT, ("cumcount()", "cumcount() + 1")),
+            Mistake("shifted_across_categories", (SUM_BEFORE, "by_category.cumsum().shift(fill_value=0)")),
+            Mistake("first_row_is_nan", (SUM_BEFORE, "by_category.cumsum().groupby(train_df[col]).shift()")),
+            Mistake("later_rows_in_sum", ("cumsum()", "transform('sum')")),
+        ],
+    ),
+]
