@@ -16,7 +16,7 @@ Notebook = dict[str, Any]
 def write_sample_class(out: Path, students: int, lessons: list[str], seed: int, accidents: bool) -> None:
     if out.exists() and any(out.iterdir()):
         raise Problem(f"{out} is not empty. Name a new folder for the sample class.")
-    for name in lessons:
+    for offset, name in enumerate(lessons, seed):
         lesson, blank = read_lesson(course.SOLUTIONS / name), (course.LESSONS / f"{name}.ipynb").read_bytes()
         for number in range(1, students + 1):
             student = f"s{number:04}"
@@ -24,7 +24,9 @@ def write_sample_class(out: Path, students: int, lessons: list[str], seed: int, 
             rng = random.Random(f"{seed}/{student}/{name}")
             notebook = _solve(json.loads(blank), lesson, student, skill, rng)
             (out / student).mkdir(parents=True, exist_ok=True)
-            accident = rng.choice(_ACCIDENTS) if accidents and rng.random() < 0.15 else _save
+            # Every sixth student, and each kind in turn, so that a small class shows most of them.
+            turn, spared = divmod(number + offset, 6)
+            accident = _ACCIDENTS[turn % len(_ACCIDENTS)] if accidents and not spared else _save
             accident(notebook, out / student / f"{name}.ipynb")
 
 
@@ -94,5 +96,5 @@ def _forget(notebook: Notebook, path: Path) -> None:
 
 
 _ACCIDENTS: list[Callable[[Notebook, Path], None]] = [
-    _duplicate_an_answer, _delete_a_check, _strip_metadata, _leave_a_typo, _rename, _cut_short, _forget,
+    _delete_a_check, _cut_short, _duplicate_an_answer, _forget, _strip_metadata, _leave_a_typo, _rename,
 ]  # fmt: skip
