@@ -1,6 +1,5 @@
 import runpy
 from collections.abc import Sequence
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -83,13 +82,20 @@ def search_case(rng: Generator, df: pd.DataFrame, ks: list[float], frame: str, *
     return {frame: df, "col": col, "target": target, "k_candidates": ks, **splits, "random_state": seed_from(rng)}
 
 
+def won_by(rng: Generator, counts: list[int], names: tuple[str, str], ks: list[float], at: int, n_splits: int) -> Case:
+    """A search whose winner is `ks[at]`, so that no rule of position or size finds every case's winner."""
+    while True:
+        inputs = search_case(rng, sales(rng, counts, *names), ks, "train_df", n_inner_splits=n_splits)
+        if tables(inputs["train_df"], ks, n_splits, inputs["random_state"])[1].mean(axis=0).argmin() == at:
+            return Case(inputs)
+
+
 def small_search(rng: Generator) -> Case:
-    return Case(search_case(rng, sales(rng, [6, 4, 3]), [1, 10], "train_df", n_inner_splits=2))
+    return won_by(rng, [6, 4, 3], ("Street", "Price"), [1, 10], at=0, n_splits=2)
 
 
 def larger_search(rng: Generator) -> Case:
-    df = sales(rng, [9, 6, 4, 3, 1], "Town", "Rent")
-    return Case(search_case(rng, df, [20, 0.5], "train_df", n_inner_splits=3))
+    return won_by(rng, [9, 6, 4, 3, 1], ("Town", "Rent"), [4, 20, 0.5], at=1, n_splits=3)
 
 
 def small_naive(rng: Generator) -> Case:
@@ -97,47 +103,44 @@ def small_naive(rng: Generator) -> Case:
 
 
 def larger_naive(rng: Generator) -> Case:
-    """The splits prefer different values of k, and the winner is not the smallest."""
-    while True:
-        inputs = search_case(rng, sales(rng, [9, 6, 4, 3, 1], "Town", "Rent"), [20, 0.5], "df", n_splits=4)
-        _, outer = tables(inputs["df"], [20, 0.5], 4, inputs["random_state"])
-        if len(set(outer.argmin(axis=1))) > 1 and outer.mean(axis=0).argmin() == 0:
-            return Case(inputs)
+    """The folds prefer different values of k, so the mean of their best scores is not the best mean."""
+    inputs = search_case(rng, sales(rng, [9, 6, 4, 3, 1], "Town", "Rent"), [20, 0.5], "df", n_splits=3)
+    if len(set(tables(inputs["df"], [20, 0.5], 3, inputs["random_state"])[1].argmin(axis=1))) == 1:
+        raise Redraw
+    return Case(inputs)
 
 
-def choices_by_method(df: pd.DataFrame, ks: Sequence[float], n_splits: int, seed: int) -> dict[str, list[int]]:
-    """Each outer split's choice, made rightly and in the wrong ways that can only show through it."""
-    inner, outer = tables(df, ks, n_splits, seed)
-    return {
-        "right": list(inner.argmin(axis=1)),
-        "test_fold": list(outer.argmin(axis=1)),
-        "all_rows": [tables(df, ks, 3, 0)[1].mean(axis=0).argmin()] * n_splits,
-        "outer_seed": list(tables(df, ks, n_splits, seed, seed)[0].argmin(axis=1)),
-    }
+def leaky_choices(df: pd.DataFrame, ks: Sequence[float], n_splits: int, seed: int) -> np.ndarray:
+    """The first split's choice if it is made on its test fold, and if it is made on all the rows."""
+    return np.array([tables(df, ks, n_splits, seed)[1][0].argmin(), tables(df, ks, 3, 0)[1].mean(axis=0).argmin()])
 
 
 def probed_nesting(rng: Generator) -> Case:
     """New prices in the first outer test fold change the choice of either kind of leaky inner loop."""
-    ks = [1.0, 10.0]
+    ks = [1, 10]
     while True:
         inputs = search_case(rng, sales(rng, [9, 7, 5]), ks, "df", n_outer_splits=2)
         df, seed = inputs["df"], inputs["random_state"]
+        before = leaky_choices(df, ks, 2, seed)
         _, fold = next(KFold(2, shuffle=True, random_state=seed).split(df))
-        changed = df.copy()
-        changed.iloc[fold, 1] = sales(rng, [9, 7, 5]).groupby("Street")["Price"].mean()[df["Street"].iloc[fold]].round()
-        before, after = (choices_by_method(one, ks, 2, seed) for one in (df, changed))
-        if all(before[leak][0] != after[leak][0] for leak in ("all_rows", "test_fold")):
-            return Case(inputs, probes=[Probe("test_fold_prices", {"df": changed}, part=(1, 0))])
+        for _ in range(5):
+            changed = df.copy()
+            changed.iloc[fold, 1] = rng.normal(200, 60, len(fold)).round()
+            if (leaky_choices(changed, ks, 2, seed) != before).all():
+                return Case(inputs, probes=[Probe("test_fold_prices", {"df": changed}, part=(1, 0))])
 
 
 def unstable_nesting(rng: Generator) -> Case:
-    ks = [30, 0.5, 4]
+    """The splits disagree, and disagree in other ways under another inner seed or on their test folds."""
+    ks = [30, 0.5]
     while True:
         inputs = search_case(rng, sales(rng, [10, 7, 5, 3, 1], "Town", "Rent"), ks, "df", n_outer_splits=3)
-        choices = choices_by_method(inputs["df"], ks, 3, inputs["random_state"])
-        first_reused = choices["right"][:1] * 3
-        if all(one != other for one, other in combinations([*choices.values(), first_reused], 2)):
-            return Case(inputs)
+        df, seed = inputs["df"], inputs["random_state"]
+        right, on_test_folds = (tuple(table.argmin(axis=1)) for table in tables(df, ks, 3, seed))
+        if len(set(right)) > 1 and len(set(on_test_folds)) > 1 and right != on_test_folds:
+            reseeded = tuple(tables(df, ks, 3, seed, inner_seed=seed)[0].argmin(axis=1))
+            if reseeded not in (right, right[:1] * 3):
+                return Case(inputs)
 
 
 def gap(inputs: dict[str, Any]) -> float:
@@ -177,12 +180,12 @@ def column_case(
     return inputs | {"k_candidates": ks, "n_splits": n_splits, "random_state": seed_from(rng)}
 
 
-def three_columns(rng: Generator) -> Case:
-    return Case(column_case(rng, "train_df", 13, ["Door", "Roof", "Wall"], "Price", [10], 2))
+def two_columns(rng: Generator) -> Case:
+    return Case(column_case(rng, "train_df", 13, ["Door", "Roof"], "Price", [10], 3))
 
 
 def columns_and_ks(rng: Generator) -> Case:
-    return Case(column_case(rng, "train_df", 23, ["Town", "Agent"], "Rent", [20, 0.5], 3))
+    return Case(column_case(rng, "train_df", 23, ["Town", "Agent"], "Rent", [20, 0.5], 2))
 
 
 def noise_columns(rng: Generator) -> Case:
@@ -193,13 +196,15 @@ def noise_columns(rng: Generator) -> Case:
 
 
 def noise_columns_and_ks(rng: Generator) -> Case:
+    """The two splits choose different columns, and the search on all the rows has a winner of its own."""
+    ks = [20, 0.5]
     while True:
-        inputs = column_case(rng, "df", 31, ["Town", "Agent"], "Rent", [20, 0.5], 2)
-        choices = choices_by_method(inputs["df"], [20, 0.5], 2, inputs["random_state"])
-        winning_columns = {choice // 2 for choice in choices["right"]}
-        distinct = all(one != other for one, other in combinations(choices.values(), 2))
-        if distinct and len(winning_columns) == 2 and gap(inputs) > 1e-3:
-            return Case(inputs)
+        inputs = column_case(rng, "df", 31, ["Town", "Agent"], "Rent", ks, 2)
+        inner, outer = tables(inputs["df"], ks, 2, inputs["random_state"])
+        if len(set(inner.argmin(axis=1) // len(ks))) == 2 and gap(inputs) > 1e-3:
+            on_all_rows = tables(inputs["df"], ks, 3, 0)[1].mean(axis=0).argmin()
+            if on_all_rows // len(ks) != outer.mean(axis=0).argmin() // len(ks):
+                return Case(inputs)
 
 
 def above_naive(result: Any, case: dict[str, Any]) -> dict[str, Any]:
@@ -323,7 +328,7 @@ EXERCISES = [
     Exercise(
         "best_column_and_k",
         points=1,
-        cases=[three_columns, columns_and_ks],
+        cases=[two_columns, columns_and_ks],
         mistakes=[
             Mistake("largest_error", ("min(finalists)", "max(finalists)")),
             Mistake("default_folds", ("k_candidates, n_splits, random_state\n", "k_candidates\n")),
@@ -341,7 +346,8 @@ EXERCISES = [
                 "column_chosen_outside",
                 (
                     "    scores = []\n",
-                    "    scores = []\n    col = best_column_and_k(df, columns, target, k_candidates, n_splits, random_state)[0]\n",
+                    "    scores = []\n"
+                    "    col = best_column_and_k(df, columns, target, k_candidates, n_splits, random_state)[0]\n",
                 ),
                 (f"col, k, _ = {SEARCH_COLUMNS}", f"k, _ = {SEARCH_K}"),
             ),

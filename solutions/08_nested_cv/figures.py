@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from helpers import plots
 from helpers.canvas import LEAKY, TEST, TRAIN, TRUTH, VALIDATION, Picture, canvas, legend
 
 from .synthetic import NOISE_FLOOR
@@ -46,13 +45,14 @@ def nesting(n_outer: int, n_inner: int) -> Picture:
 
 def claim(n_columns: int, winner: str, claimed: float, delivered: float) -> Picture:
     """The winning CV score beside the same model's error on new houses."""
-    figure = plots.bars(
-        {"claimed": {"winning CV score": claimed}, "true": {"on new houses": delivered}},
-        f"The best of {n_columns} is {winner}: it claims {claimed:,.0f} and delivers {delivered:,.0f}",
-        "RMSE ($)",
-        colours=[LEAKY, TRUTH],
-        marks={"noise floor": NOISE_FLOOR},
-        number="{:,.0f}",
-    )
-    figure.axes[0].set_xlim(0, 38_000)
-    return figure
+    title = f"Best of {n_columns}: {winner} claims {claimed:,.0f} and delivers {delivered:,.0f}"
+    figure = canvas(title, "RMSE ($)", height=2.4)
+    axes = figure.axes[0]
+    axes.axvline(NOISE_FLOOR, color=TRUTH, linestyle="--", linewidth=1.2, label="noise floor")
+    axes.hlines([0, 1], NOISE_FLOOR, [claimed, delivered], colors=[LEAKY, TRUTH])
+    axes.scatter([claimed, delivered], [0, 1], s=90, color=[LEAKY, TRUTH])
+    axes.set_yticks([0, 1], ["winning CV score", "error on new houses"])
+    # Fixed limits let the dots move as the slider does.
+    axes.set(xlim=(27_000, 33_000), ylim=(1.6, -0.6))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    return legend(figure)

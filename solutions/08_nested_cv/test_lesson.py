@@ -1,0 +1,159 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from category_encoders import LeaveOneOutEncoder, MEstimateEncoder
+from scipy.stats import binom
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GridSearchCV, KFold, cross_validate
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import TargetEncoder
+
+from autograder.building.drawing import draw_key
+from autograder.building.source import read_lesson
+from autograder.checking.results import read
+from helpers import data
+from helpers.lessons.nested_cv import synthetic
+
+KS = [1, 3, 10, 30, 100, 300, 1000]
+COLUMNS = ("Neighborhood", "SalePrice")
+
+
+def few_houses(seed, n_rows=61):
+    return data.house_prices(seed).sample(n_rows, random_state=seed)
+
+
+def tables(df, ks, **options):
+    codes = np.column_stack([pd.factorize(df[col])[0] for col in df.columns[:-1]])
+    return synthetic.score_tables(codes, df["SalePrice"].to_numpy(), ks, **options)
+
+
+def gap(df, ks):
+    return np.subtract(*synthetic.estimates(*tables(df, ks)))
+
+
+class OneRowAtATime(TransformerMixin, BaseEstimator):
+    """The encoder from its definition, in scikit-learn's form."""
+
+    def __init__(self, k=1):
+        self.k = k
+
+    def fit_transform(self, X, y):
+        self.categories_, self.y_ = np.ravel(X), np.asarray(y)
+        others = ~np.eye(len(y), dtype=bool)
+        return self._means((self.categories_[:, None] == self.categories_) & others)
+
+    def transform(self, X):
+        return self._means(np.ravel(X)[:, None] == self.categories_)
+
+    def _means(self, peers):
+        return [[np.mean([*self.y_[rows], *[self.y_.mean()] * self.k])] for rows in peers]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_encoders_agree_with_the_libraries(solved, seed):
+    train, holdout, k = few_houses(seed), few_houses(seed + 10), 2.5 + seed
+    X, y = train[["Neighborhood"]], train["SalePrice"]
+    encoded = solved.fit_apply_smoothed_te(train, holdout, *COLUMNS, k).to_numpy()
+    for oracle in (TargetEncoder(smooth=k, target_type="continuous"), MEstimateEncoder(m=k)):
+        assert encoded == pytest.approx(np.ravel(oracle.fit(X, y).transform(holdout[["Neighborhood"]])))
+    groups = y.groupby(X["Neighborhood"])
+    own = solved.smoothed_loo_te(y, groups.transform("sum"), groups.transform("count"), y.mean(), 1e-9)
+    assert own.to_numpy() == pytest.approx(np.ravel(LeaveOneOutEncoder().fit_transform(X, y)))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_both_loops_agree_with_scikit_learn(solved, seed):
+    df, ks, scoring = few_houses(seed), [1, 3, 30], "neg_root_mean_squared_error"
+    X, y = df[["Neighborhood"]].to_numpy(), df["SalePrice"]
+    model = Pipeline([("encode", OneRowAtATime()), ("line", LinearRegression())])
+    inner, outer = KFold(3, shuffle=True, random_state=0), KFold(4, shuffle=True, random_state=seed)
+    search = GridSearchCV(model, {"encode__k": ks}, cv=inner, scoring=scoring)
+    runs = cross_validate(search, X, y, cv=outer, scoring=scoring, return_estimator=True)
+    nested, choices = solved.nested_cv(df, *COLUMNS, ks, 4, seed)
+    assert nested == pytest.approx(-runs["test_score"].mean())
+    assert choices == [one.best_params_["encode__k"] for one in runs["estimator"]]
+    search.set_params(cv=outer).fit(X, y)
+    naive = (-search.best_score_, search.best_params_["encode__k"])
+    assert solved.naive_cv(df, *COLUMNS, ks, 4, seed) == pytest.approx(naive)
+
+
+def test_house_prices_tie(solved):
+    nested, choices = solved.nested_cv(data.house_prices(), *COLUMNS, KS)
+    naive, k = solved.naive_cv(data.house_prices(), *COLUMNS, KS)
+    assert (round(nested, 2), round(naive, 2), choices, k) == (27_106.24, 27_106.24, [1] * 5, 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_simulator_equals_the_references(solved, seed):
+    df = synthetic.noise_houses(3, seed, n_rows=43)
+    expected = solved.compare_column_search(df, list(df)[:-1], "SalePrice", [1, 20], 4, seed)
+    assert synthetic.estimates(*tables(df, [1, 20], n_splits=4, seed=seed)) == pytest.approx(expected, rel=1e-9)
+
+
+def test_the_simulated_truth_is_the_naive_winner_on_new_houses(solved):
+    df, fresh = synthetic.noise_houses(4, seed=0), synthetic.noise_houses(1, seed=1, n_rows=1000)
+    col, k, naive = solved.best_column_and_k(df, list(df)[:-1], "SalePrice", [1, 10], 5, 1)
+    true = solved.rmse_for_k(df, fresh.rename(columns={"noise_0": col}), col, "SalePrice", k)
+    assert list(synthetic.repeat_search([4], [1, 10], 1).loc[4, ["naive", "true"]]) == pytest.approx([naive, true])
+
+
+def test_the_graded_cases_demand_the_inequality():
+    expected = {
+        exercise.name: [read(case.expected) for case in exercise.cases]
+        for exercise in draw_key(read_lesson(Path(__file__).parent), seed=5).exercises
+    }
+    assert all(case["ordered"] for case in expected["compare_k_search"] + expected["compare_column_search"])
+    assert all(case["nested"] > case["naive"] for case in expected["compare_column_search"])
+
+
+def test_house_prices_nearly_always_tie_but_close_candidates_can_reverse_the_order():
+    houses = [data.house_prices(seed) for seed in range(60)]
+    assert np.mean([abs(gap(df, KS)) < 1e-6 for df in houses]) > 0.9
+    assert 0.1 < np.mean([gap(df, [0.01, 0.1, 1, 10]) < -1e-6 for df in houses]) < 0.4
+
+
+def test_different_folds_often_make_the_gap_negative():
+    scores = [synthetic.estimates(*tables(data.house_prices(), KS, seed=seed)) for seed in range(21)]
+    assert 0.25 < np.mean([nested < naive for (nested, _), (_, naive) in zip(scores, scores[1:])]) < 0.75
+
+
+def test_nested_exceeds_naive_on_forty_noise_columns():
+    assert np.mean([gap(synthetic.noise_houses(40, seed), [10]) > 1 for seed in range(100)]) >= 0.97
+
+
+def test_a_hundred_columns_open_a_gap_that_a_leaky_inner_loop_hides():
+    runs = []
+    for seed in range(20):
+        df = synthetic.noise_houses(100, seed)
+        inner, outer = tables(df, [1, 10, 100])
+        on_all_rows = tables(df, [1, 10, 100], n_splits=3, seed=0)[1].mean(axis=0).argmin()
+        runs.append([*synthetic.estimates(inner, outer), outer[:, on_all_rows].mean()])
+    nested, naive, leaky = np.mean(runs, axis=0)
+    assert leaky < 1.08 * naive < nested
+
+
+def test_a_bigger_search_claims_more_and_delivers_less():
+    means = synthetic.repeat_search([1, 10, 100], [1, 10, 100], 250)
+    assert means["naive"].is_monotonic_decreasing and means["true"].is_monotonic_increasing
+    assert list(means.loc[100]) == pytest.approx([28_000, 32_000, 32_000], abs=500)
+    assert (means["nested"] / means["true"]).between(0.975, 1).all()
+
+
+def test_the_rmse_of_a_small_fold_runs_low():
+    misses = np.random.default_rng(0).normal(size=(20_000, 20))
+    assert np.sqrt((misses**2).mean(axis=1)).mean() == pytest.approx(0.9875, abs=0.004)
+
+
+def test_the_gap_on_ames_is_tiny_for_any_shuffle():
+    ames = data.ames()
+    df = ames.iloc[:, :6].assign(SalePrice=ames["Sale_Price"].astype(float))
+    for seed in range(10):
+        nested, naive = synthetic.estimates(*tables(df, [1, 10], seed=seed))
+        assert nested == pytest.approx(naive, rel=0.005)
+
+
+def test_the_best_of_forty_callers_gets_about_eight_tosses_right():
+    assert round(sum(1 - binom.cdf(np.arange(10), 10, 0.5) ** 40)) == 8
