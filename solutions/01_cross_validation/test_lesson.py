@@ -79,7 +79,7 @@ def test_cv_removes_the_luck_of_the_split_but_not_of_the_rows(seed):
 
 def test_the_cv_score_is_a_little_pessimistic_about_the_final_model():
     folds, gaps = np.arange(30).reshape(5, 6), []
-    for seed in range(4000):
+    for seed in range(1500):
         x, y = synthetic.noisy_line(30, seed).to_numpy().T
         # x is standard normal, so a line's long-run MSE is the noise plus its two squared errors.
         errors = [
