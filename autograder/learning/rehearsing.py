@@ -56,6 +56,14 @@ def rehearse(work: Work, lesson: str, notebook: Notebook) -> Rehearsal:
     # As in marking, the last attempt is the one that is checked, wherever it stands.
     strays = {name.replace("answer-", "check-", 1): one.cell for name, one in answers.items() if one.cell.id != name}
     program = [one for cell in cells for one in (strays.get(cell.id), cell) if one and one.kind == "code"]
+    rehearsal = _mark([cell for cell in program if not cell.is_demo], unwritten)
+    # The demonstrations take most of the time, so they run only if the learner's code may need their names.
+    if any("NameError" in text for text in rehearsal.errors + [check.report for check in rehearsal.checks]):
+        return _mark(program, unwritten)
+    return rehearsal
+
+
+def _mark(program: list[Cell], unwritten: int) -> Rehearsal:
     checks, errors = [], []
     for cell, (error, shown) in zip(program, _run(program)):
         if cell.nbgrader.get("grade") and not cell.is_answer:

@@ -47,10 +47,10 @@ def test_the_last_attempt_counts_and_may_use_a_demonstrations_names(beginner, ex
     assert beginner.run("check", "0").exit_code == 0
 
 
-def test_a_blank_written_answer_is_mentioned_and_a_failed_demonstration_is_not(learner, publish):
-    publish("print(1 / 0)", "written")
+def test_a_blank_written_answer_is_mentioned_and_demonstrations_do_not_run(learner, publish):
+    publish("print(__import__('os')._exit(1))", "written")
     said = learner.run("check", "1").output
-    assert "written answer is still blank" in said and "ZeroDivisionError" not in said
+    assert "written answer is still blank" in said
     learner.write("written-01", "Because.")
     assert "still blank" not in learner.run("check", "1").output
 
