@@ -134,6 +134,8 @@ EXERCISES = [
             Mistake("observed_bar_left_out", ("successes - 1", "successes")),
             Mistake("shifted_up", ("successes - 1", "successes + 1")),
             Mistake("fair_coin", ("count, prior)", "count, 0.5)")),
+            Mistake("one_row_fewer", ("successes - 1, count", "successes, count - 1")),
+            Mistake("example_prior", ("count, prior)", "count, 0.2)")),
         ],
     ),
     Exercise(
@@ -152,6 +154,7 @@ EXERCISES = [
                 ("pmf(successes, count, prior)", "pmf(successes, count, 0.5)"),
                 ("sf(successes, count, prior)", "sf(successes, count, 0.5)"),
             ),
+            Mistake("everything_halved", (MID_P, "(binom.sf(successes, count, prior) + observed_bar) / 2")),
         ],
     ),
     Exercise(
@@ -169,6 +172,11 @@ EXERCISES = [
             Mistake(
                 "infinite_upper", ("logsumexp(log_bars[successes:])", "np.log(np.sum(np.exp(log_bars[successes:])))")
             ),
+            Mistake("divided_by_three", ("- np.log(2)", "- np.log(3)")),
+            Mistake(
+                "halved_outside_logs", ("log_bars[successes] - np.log(2)", "np.log(np.exp(log_bars[successes]) / 2)")
+            ),
+            Mistake("not_a_probability", ("-ndtri_exp(log_lower)", "ndtri_exp(-log_lower)")),
         ],
     ),
     Exercise(
@@ -184,6 +192,9 @@ EXERCISES = [
             Mistake("counted_on_holdout", ("stats = train_df", "stats = holdout_df")),
             Mistake("uncorrected", ("= mid_p_value(", "= upper_tail_p_value(")),
             Mistake("rate_for_successes", (ENCODE, ENCODE.replace('stats["sum"]', 'stats["sum"] / stats["count"]'))),
+            Mistake("labels_lost", ('.map(stats["p"])', '.map(stats["p"].reset_index(drop=True))')),
+            Mistake("example_prior", ("train_df[target].mean()", "0.2")),
+            Mistake("all_rows_counted", (ENCODE, ENCODE.replace('stats["count"]', "len(train_df)"))),
         ],
     ),
     Exercise(
@@ -211,6 +222,7 @@ EXERCISES = [
             ),
             Mistake("k_ignored", ("target, k)\n", "target, 1)\n")),
             Mistake("scored_on_training_rows", ("    smoothed = ", "    holdout_df = train_df\n    smoothed = ")),
+            Mistake("auc_negated", ("roc_auc_score(actual, -p_values)", "-roc_auc_score(actual, p_values)")),
         ],
     ),
 ]

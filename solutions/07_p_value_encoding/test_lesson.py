@@ -77,6 +77,7 @@ def test_the_worked_examples(solved):
     heads, tosses = np.array([1, 5]), np.array([2, 10])
     assert solved.upper_tail_p_value(heads, tosses, 0.5).round(2).tolist() == [0.75, 0.62]
     assert solved.mid_p_value(heads, tosses, 0.5) == pytest.approx([0.5, 0.5])
+    assert round(1 / solved.upper_tail_p_value(4, 10, 0.2)) == 8
     assert solved.mid_p_value(0, 0, 0.2) == 0.5
     assert round(solved.mid_p_value(1, 5, 0.2), 3) == 0.468
     assert solved.mid_p_value(35, 100, 0.2) < solved.mid_p_value(3, 5, 0.2) < solved.mid_p_value(1, 1, 0.2)
@@ -170,3 +171,11 @@ def test_with_a_strong_signal_it_loses_to_both(solved):
     gains = np.array([contest(solved, as_array(synthetic.strong_signal(seed)), range(3)) for seed in range(40)])
     assert ((gains < 0).mean(axis=(0, 2)) > 0.9).all()
     assert (gains.mean(axis=(0, 2)) < -0.01).all()
+
+
+def test_the_loss_needs_unequal_sizes(solved):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        chances, categories = rng.beta(0.4, 1.6, 300), np.repeat(np.arange(300), 8)
+        train, holdout = (np.column_stack([categories, rng.binomial(1, chances[categories])]) for _ in range(2))
+        assert [fast_gain(solved, train, holdout, k) for k in (1, 100)] == pytest.approx([0, 0])

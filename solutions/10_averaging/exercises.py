@@ -124,6 +124,7 @@ EXERCISES = [
                 ("predictions[validation]", "predictions[train]"),
                 ("X[validation]", "X[train]"),
             ),
+            Mistake("score_stored", ("model.predict(X[validation])", "model.score(X[validation], y[validation])")),
         ],
     ),
     Exercise(
@@ -135,6 +136,11 @@ EXERCISES = [
             Mistake("down_the_columns", ("axis=1, ", "")),
             Mistake("not_squared", (".var(", ".std(")),
             Mistake("summed", (VARIANCE, "(predictions.sub(predictions.mean(axis=1), axis=0) ** 2).sum(axis=1)")),
+            Mistake(
+                "means_misaligned",
+                (VARIANCE, "predictions.sub(predictions.mean(axis=1).rename(str)).pow(2).mean(axis=1)"),
+            ),
+            Mistake("mean_prediction", (VARIANCE, "predictions.mean(axis=1)")),
         ],
     ),
     Exercise(
@@ -150,6 +156,8 @@ EXERCISES = [
                 "averaged_first", ("scores.rank()", "scores.mean(axis=1).rank()"), ("shares.mean(axis=1)", "shares")
             ),
             Mistake("one_for_each_model", ("shares.mean(axis=1)", "shares.mean()")),
+            Mistake("divided_by_four", ("/ len(scores)", "/ 4")),
+            Mistake("not_averaged", ("shares.mean(axis=1)", "shares.to_numpy()")),
         ],
     ),
     Exercise(
@@ -164,6 +172,7 @@ EXERCISES = [
             Mistake("plain_regression", (NNLS, regression(""))),
             Mistake("clipped_afterwards", (NNLS, regression("fit_intercept=False") + ".clip(0)")),
             Mistake("rescaled", ("return weights", "return weights / weights.sum()")),
+            Mistake("second_item", ("weights, _ =", "_, weights =")),
         ],
     ),
     Exercise(
@@ -188,6 +197,7 @@ EXERCISES = [
             Mistake("default_folds", (OUT_OF_FOLD, "out_of_fold_predictions(name, X, y)")),
             Mistake("default_seed", (OUT_OF_FOLD, "out_of_fold_predictions(name, X, y, n_splits)")),
             Mistake("weights_dropped", ("new.to_numpy() @ weights", "new.mean(axis=1)")),
+            Mistake("not_shuffled", (OUT_OF_FOLD, "cross_val_predict(model, X, y, cv=n_splits)")),
         ],
     ),
 ]

@@ -90,7 +90,8 @@ def ames(solved):
         known, new = (pd.DataFrame({name: fitted[name].predict(rows) for name in TEAM}) for rows in (X, X_test))
         weights, bad_weights = solved.fit_blend_weights(oof[TEAM], y), solved.fit_blend_weights(known, y)
         classifier = DecisionTreeClassifier(min_samples_leaf=20, random_state=0)
-        chances = cross_val_predict(classifier, X, y > 200, cv=5, method="predict_proba")[:, 1]
+        folds = KFold(5, shuffle=True, random_state=seed)
+        chances = cross_val_predict(classifier, X, y > 200, cv=folds, method="predict_proba")[:, 1]
         two = pd.DataFrame({"price": oof["line"], "probability": chances})
         lists = dict(two) | {"mean": two.mean(axis=1), "ranks": solved.rank_average(two)}
         runs.append(
@@ -98,6 +99,9 @@ def ames(solved):
             | {f"with_{name}": rmse(y, oof[["line", name]].mean(axis=1)) for name in oof}
             | {f"auc_{name}": roc_auc_score(y > 200, scores) for name, scores in lists.items()}
             | {
+                "simple_by_fold": np.mean([rmse(y[v], oof[TEAM].iloc[v].mean(axis=1)) for _, v in folds.split(X)]),
+                "simple_pooled": rmse(y, oof[TEAM].mean(axis=1)),
+                "optimised_by_fold": solved.cv_rmse_of_weights(oof[TEAM], y, 5, seed),
                 "best_single": min(rmse(y_test, new[name]) for name in TEAM),
                 "simple": rmse(y_test, new.mean(axis=1)),
                 "optimised": rmse(y_test, new @ weights),
@@ -120,6 +124,13 @@ def test_averaging_gains_much_and_weights_little(ames):
     assert (ames["best_single"] - ames["simple"]).mean() > 2.5
     assert abs((ames["simple"] - ames["optimised"]).mean()) < 0.3
     assert (ames["total_weight"] - 1).abs().max() < 0.03
+
+
+def test_judged_fairly_the_weights_tie(ames):
+    assert (ames["simple_by_fold"] < ames["simple_pooled"]).all()
+    lead = ames["simple_by_fold"] - ames["optimised_by_fold"]
+    assert abs(lead.mean()) < 0.2
+    assert lead.min() < 0 < lead.max()
 
 
 def test_weights_from_memory_go_to_the_tree(ames):
