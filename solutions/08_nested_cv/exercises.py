@@ -77,7 +77,7 @@ def few_rows_to_encode(rng: Generator) -> Case:
     return Case(inputs, labels=holdout["Street"], probes=[probe])
 
 
-def search_case(rng: Generator, df: pd.DataFrame, ks: list[float], frame: str, **splits: int) -> dict[str, Any]:
+def search_case(rng: Generator, df: pd.DataFrame, ks: Sequence[float], frame: str, **splits: int) -> dict[str, Any]:
     col, target = df.columns
     return {frame: df, "col": col, "target": target, "k_candidates": ks, **splits, "random_state": seed_from(rng)}
 
@@ -150,18 +150,14 @@ def gap(inputs: dict[str, Any]) -> float:
     return nested / naive - 1
 
 
-def clear_winner(rng: Generator) -> Case:
-    """Like the lesson's house prices: every search agrees, and the scores tie."""
-    df = sales(rng, [12, 8, 5], "Neighborhood", "SalePrice")
-    df["SalePrice"] += df["Neighborhood"].map({"Oak": 0, "Elm": 200, "Fir": 400})
-    inputs = search_case(rng, df, [1, 100], "df", n_splits=2)
-    if not 0 <= gap(inputs) < 1e-12:
-        raise Redraw
-    return Case(inputs)
+def no_choice(rng: Generator) -> Case:
+    """With one candidate the two scores must tie, as they do on the lesson's house prices."""
+    df = sales(rng, [6, 4, 3], "Neighborhood", "SalePrice")
+    return Case(search_case(rng, df, [int(rng.integers(1, 6))], "df", n_splits=3))
 
 
 def close_race(rng: Generator) -> Case:
-    inputs = search_case(rng, sales(rng, [10, 7, 5, 3, 1], "Town", "Rent"), [20, 0.5], "df", n_splits=3)
+    inputs = search_case(rng, sales(rng, [10, 7, 5, 3, 1], "Town", "Rent"), [20, 0.5], "df", n_splits=2)
     if not gap(inputs) > 1e-3:
         raise Redraw
     return Case(inputs)
@@ -309,7 +305,7 @@ EXERCISES = [
     Exercise(
         "compare_k_search",
         points=2,
-        cases=[clear_winner, close_race],
+        cases=[no_choice, close_race],
         facts=at_least_naive,
         bug="different_folds",
         mistakes=[

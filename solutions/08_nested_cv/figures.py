@@ -19,11 +19,11 @@ def nesting(n_outer: int, n_inner: int) -> Picture:
         ink = "black" if colour == VALIDATION else "white"
         axes.text(start + width / 2, row, text, ha="center", va="center", color=ink, fontsize=9)
 
-    inner_rows = np.arange(n_inner)
+    inner_rows = range(n_inner)
     for row in inner_rows:
         block(row, fold, 1 - fold, TRAIN, "training")
         block(row, fold + row * part, part, VALIDATION, "validation", "score every k")
-    axes.text(fold / 2, inner_rows.mean(), "out of\nsight", ha="center", va="center", color=TRUTH, style="italic")
+    axes.text(fold / 2, (n_inner - 1) / 2, "out of\nsight", ha="center", va="center", color=TRUTH, style="italic")
     axes.text(0.5 + fold / 2, n_inner, "↓  the best k  ↓", ha="center", va="center")
 
     outer_rows = n_inner + 1 + np.arange(n_outer) + 0.7 * (np.arange(n_outer) > 0)

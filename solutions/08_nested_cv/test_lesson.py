@@ -101,10 +101,9 @@ def test_the_simulated_truth_is_the_naive_winner_on_new_houses(solved):
 
 
 def test_the_graded_cases_demand_the_inequality():
-    expected = {
-        exercise.name: [read(case.expected) for case in exercise.cases]
-        for exercise in draw_key(read_lesson(Path(__file__).parent), seed=5).exercises
-    }
+    lesson = read_lesson(Path(__file__).parent)
+    lesson.exercises[:] = [exercise for exercise in lesson.exercises if exercise.name.startswith("compare")]
+    expected = {one.name: [read(case.expected) for case in one.cases] for one in draw_key(lesson, seed=5).exercises}
     assert all(case["ordered"] for case in expected["compare_k_search"] + expected["compare_column_search"])
     assert all(case["nested"] > case["naive"] for case in expected["compare_column_search"])
 
