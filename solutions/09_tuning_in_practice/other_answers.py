@@ -1,3 +1,6 @@
+# These run in the lesson's namespace, where the set-up cell's functions are defined.
+# ruff: noqa: F821
+# mypy: disable-error-code="name-defined"
 from typing import Any
 
 import numpy as np
