@@ -4,12 +4,15 @@ nbgrader makes its tables and registers assignments. Marks are written with plai
 for each cell: here one transaction holds a whole notebook, so a kill leaves all of its marks or none.
 """
 
+import os
 import sqlite3
+import sysconfig
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.results import FORMAT, Result, load_result
@@ -54,10 +57,7 @@ def open_gradebook(folder: ClassFolder) -> Iterator["Gradebook"]:
         with closing(sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level="IMMEDIATE")) as db:
             tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
             if "heldout_format" not in tables:
-                from nbgrader import api
-
-                course = folder.nbgrader_config().CourseDirectory.get("course_id") or "default_course"
-                api.Gradebook(f"sqlite:///{path}", course).close()
+                _create_nbgraders_tables(folder, path)
                 db.executescript(_OUR_TABLES)
             if db.execute("SELECT format FROM heldout_format").fetchone() != (FORMAT,):
                 raise Problem(f"{path} was written by a newer Heldout. Upgrade Heldout to use it.")
@@ -65,6 +65,15 @@ def open_gradebook(folder: ClassFolder) -> Iterator["Gradebook"]:
     except sqlite3.DatabaseError as error:
         advice = "Close the program that has it open, and run this again." if "locked" in str(error) else ""
         raise Problem(f"{path}: {error}. {advice}".strip()) from None
+
+
+def _create_nbgraders_tables(folder: ClassFolder, path: Path) -> None:
+    from nbgrader import api, utils
+
+    course = folder.nbgrader_config().CourseDirectory.get("course_id") or "default_course"
+    # nbgrader runs the `alembic` program, which is not on the PATH unless the environment was activated.
+    with utils.setenv(PATH=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])):
+        api.Gradebook(f"sqlite:///{path}", course).close()
 
 
 class Gradebook:

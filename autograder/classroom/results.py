@@ -4,19 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
+from autograder.marking.marks import CellMark
+
 FORMAT = 1
-
-
-@dataclass(frozen=True)
-class CellMark:
-    """The verdict on one graded cell. `score` is None where a person must mark it; `mistake` names a known one."""
-
-    cell: str
-    score: float | None
-    what: str = ""
-    why: str = ""
-    mistake: str = ""
-    attempted: bool = True
 
 
 @dataclass(frozen=True)

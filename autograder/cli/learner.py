@@ -84,16 +84,16 @@ def check(lesson: str, work: Work) -> None:
             raise Problem(f"You have no {path} yet. Start it with `{_command(f'lab {name}', work)}`.")
         notebook = read_notebook(path)
     _say(f"Marking {path} as it was last saved ...\n")
-    rehearsal = rehearse(work, name, notebook)
-    for error in rehearsal.errors:
-        _say(f"! {error}")
-    for outcome in rehearsal.checks:
-        _say(outcome.report.partition("\n")[0])
-    failed = [outcome for outcome in rehearsal.checks if not outcome.passed]
-    if wrong := next((outcome for outcome in failed if outcome.report.startswith("✗")), None):
-        _say(f"\nThe first to mend:\n{wrong.report}")
-    _say(f"\n{len(rehearsal.checks) - len(failed)} of {len(rehearsal.checks)} checks pass.")
-    if rehearsal.unwritten:
+    marks = rehearse(name, notebook)
+    checks = [mark for mark in marks if mark.cell.startswith("check-")]
+    for mark in checks:
+        sign = "✓" if mark.score else "✗" if mark.attempted else "○"
+        _say(f"{sign} {mark.cell.removeprefix('check-')}" + f": {mark.what} {mark.why}".rstrip(": "))
+    failed = sum(not mark.score for mark in checks)
+    _say(f"\n{len(checks) - failed} of {len(checks)} checks pass.")
+    if failed:
+        _say("Mend them from the top: a later answer may fail only because it calls an earlier one.")
+    if any(not mark.attempted for mark in marks if mark not in checks):
         _say("The written answer is still blank.")
     sys.exit(1 if failed else 0)
 

@@ -1,1 +1,1 @@
-"""Marking a class: recover the answers, run them in the sandbox, judge outside it, and record the marks."""
+"""Marking a class: decide what to run, run it on every core or a cluster, and record the marks."""

@@ -1,36 +1,14 @@
 """The notebook in `autograded/`, which Formgrader and nbgrader's own feedback read."""
 
 import json
-from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.classroom.prose import safe_html
-from autograder.classroom.results import CellMark
-from autograder.grading.master import Master
-from autograder.recovery.answers import Found, Recovered
+from autograder.marking.marks import CellMark, Marked, error_output, outputs_of, stream_output
+from autograder.marking.master import Master
+from autograder.recovery.answers import Found
 from autograder.recovery.reading import Cell
 from autograder.sandbox import Ran
-
-
-@dataclass(frozen=True)
-class Marked:
-    """`outputs` are by index in the master, and only kept where there are no secret cases to give away."""
-
-    work: Recovered
-    marks: tuple[CellMark, ...] = ()
-    outputs: dict[int, Ran] = field(default_factory=dict)
-    unmarkable: str = ""
-
-
-def outputs_of(ran: Ran) -> list[dict[str, Any]]:
-    streams = {"stdout": ran.stdout, "stderr": ran.stderr}
-    outputs: list[dict[str, Any]] = [_stream(name, text) for name, text in streams.items() if text]
-    if ran.raised:
-        outputs.append(_error(ran.raised.kind, ran.raised.message))
-    elif ran.result is not None:
-        data = {"text/plain": ran.result}
-        outputs.append({"output_type": "execute_result", "data": data, "metadata": {}, "execution_count": None})
-    return outputs
 
 
 def autograded_notebook(master: Master, marked: Marked) -> bytes:
@@ -75,12 +53,8 @@ def _outputs(ran: Ran | None, mark: CellMark | None) -> list[dict[str, Any]]:
         return outputs_of(ran)
     if mark is None or mark.score is None:
         return []
-    return [_error("NotPassed", f"{mark.what} {mark.why}".strip())] if mark.what else [_stream("stdout", "✓\n")]
-
-
-def _stream(name: str, text: str) -> dict[str, Any]:
-    return {"output_type": "stream", "name": name, "text": text}
-
-
-def _error(kind: str, message: str) -> dict[str, Any]:
-    return {"output_type": "error", "ename": kind, "evalue": message, "traceback": [f"{kind}: {message}"]}
+    return (
+        [error_output("NotPassed", f"{mark.what} {mark.why}".strip())]
+        if mark.what
+        else [stream_output("stdout", "✓\n")]
+    )

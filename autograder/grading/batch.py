@@ -13,11 +13,12 @@ from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.renaming import rename_students
 from autograder.classroom.roster import load_roster
 from autograder.collecting.collect import collect
-from autograder.grading.master import Master, load_master, read_own
+from autograder.grading.masters import load_master, read_own
 from autograder.grading.recording import Recorder
 from autograder.grading.running import Confinement, Job, run_jobs, workers
 from autograder.grading.sorting import Name, Sorter, read_file
 from autograder.grading.triage import Pending, triage
+from autograder.marking.master import Master
 from autograder.problem import Problem
 from autograder.recovery.reading import Cell, read_cells
 

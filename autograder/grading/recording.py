@@ -9,8 +9,9 @@ from autograder.classroom.folder import ClassFolder
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.results import Result
 from autograder.files import write_if_changed, write_whole
-from autograder.grading.autograded import Marked, autograded_notebook
-from autograder.grading.master import Master
+from autograder.grading.autograded import autograded_notebook
+from autograder.marking.marks import Marked
+from autograder.marking.master import Master
 
 
 class Recorder:

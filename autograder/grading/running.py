@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from autograder.grading.autograded import Marked
-from autograder.grading.marking import mark
-from autograder.grading.master import Master
+from autograder.marking.marker import mark
+from autograder.marking.marks import Marked
+from autograder.marking.master import Master
 from autograder.problem import Problem
 from autograder.recovery.reading import Cell
 from autograder.sandbox import Sandbox

@@ -7,9 +7,9 @@ from typing import Any
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.results import Result
 from autograder.collecting.collect import File
-from autograder.grading.master import Master
 from autograder.grading.recording import Recorder
 from autograder.grading.sorting import Name, Sorted
+from autograder.marking.master import Master
 
 
 @dataclass(frozen=True)

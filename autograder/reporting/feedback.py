@@ -8,9 +8,9 @@ from pathlib import Path
 
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.gradebook import Gradebook
-from autograder.classroom.results import CellMark
 from autograder.classroom.times import show_duration
 from autograder.files import write_whole
+from autograder.marking.marks import CellMark
 from autograder.reporting.pages import cell_title, template
 from autograder.reporting.rows import Grade, Row
 

@@ -1,7 +1,7 @@
-"""Real kernels on the course's first page."""
+"""Marking a saved notebook, on the course's first page."""
 
-import json
 import shutil
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -11,6 +11,7 @@ from autograder import course
 from autograder.building.source import read_lesson
 from autograder.checking import progress
 from autograder.learning import rehearsing
+from autograder.sandbox import Limits
 
 
 @pytest.fixture(scope="module")
@@ -18,16 +19,13 @@ def exercise():
     return read_lesson(course.SOLUTIONS / course.lesson_names()[0]).exercises[0]
 
 
-def test_a_right_answer_passes_with_the_learners_helper_and_not_their_kernel(beginner, exercise, tmp_path, monkeypatch):
-    foreign = tmp_path / "jupyter/kernels/python3/kernel.json"
-    foreign.parent.mkdir(parents=True)
-    foreign.write_text(json.dumps({"argv": ["another-python"], "display_name": "Theirs", "language": "python"}))
-    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+def test_a_right_answer_passes_with_the_learners_helper(beginner, exercise, tmp_path):
+    beginner.add(beginner.read().cells[1].id, "import os; os._exit(1)")
     beginner.add(beginner.read().cells[1].id, "shortcut = abs")
     beginner.write(f"answer-{exercise.name}", f"shortcut(1)\n{exercise.reference}")
     handed_in = shutil.copy(beginner.path, tmp_path / "renamed (1).ipynb")
     result = beginner.run("check", handed_in)
-    assert result.exit_code == 0 and f"✓ `{exercise.name}`" in result.output and "raised" not in result.output
+    assert result.exit_code == 0 and f"✓ {exercise.name}\n" in result.output
 
 
 def test_a_mistake_is_named_even_if_its_check_was_edited_away(beginner, exercise):
@@ -37,7 +35,7 @@ def test_a_mistake_is_named_even_if_its_check_was_edited_away(beginner, exercise
     before = beginner.path.read_bytes()
     result = beginner.run("check", "0")
     assert result.exit_code == 1 and exercise.text["mistakes"][name]["what"] in result.output
-    assert "`1 / 0` raised ZeroDivisionError" in result.output and beginner.path.read_bytes() == before
+    assert beginner.path.read_bytes() == before
 
 
 def test_the_last_attempt_counts_and_may_use_a_demonstrations_names(beginner, exercise):
@@ -47,20 +45,20 @@ def test_the_last_attempt_counts_and_may_use_a_demonstrations_names(beginner, ex
     assert beginner.run("check", "0").exit_code == 0
 
 
-def test_a_blank_written_answer_is_mentioned_and_demonstrations_do_not_run(learner, publish):
-    publish("print(__import__('os')._exit(1))", "written")
-    said = learner.run("check", "1").output
-    assert "written answer is still blank" in said
+def test_blanks_and_a_blank_written_answer_are_mentioned(beginner):
+    learner = replace(beginner, lesson=course.lesson_names()[1])
+    result = learner.run("check", "1")
+    assert result.exit_code == 1 and "○" in result.output and "written answer is still blank" in result.output
     learner.write("written-01", "Because.")
     assert "still blank" not in learner.run("check", "1").output
 
 
-@pytest.mark.parametrize(("code", "cause"), [("while True: pass", "endless loop"), ("import os; os._exit(1)", "stop")])
-def test_a_cell_that_never_ends_or_kills_python_is_named(learner, monkeypatch, code, cause):
-    monkeypatch.setattr(rehearsing, "SECONDS_A_CELL", 2 if cause == "endless loop" else 60)
-    learner.edit(lambda notebook: notebook.cells.insert(0, nbformat.v4.new_code_cell(code)))
-    result = learner.run("check", "1")
-    assert result.exit_code == 1 and code in result.output and cause in result.output
+@pytest.mark.parametrize(("code", "cause"), [("while True: pass", "never ends"), ("import os; os._exit(1)", "ended")])
+def test_an_answer_that_never_ends_or_kills_python_is_named(beginner, exercise, monkeypatch, code, cause):
+    monkeypatch.setattr(rehearsing, "LIMITS", Limits(exercise_seconds=1))
+    beginner.write(f"answer-{exercise.name}", f"def {exercise.name}(*inputs):\n    {code}")
+    result = beginner.run("check", "0")
+    assert result.exit_code == 1 and cause in result.output
 
 
 @pytest.mark.parametrize(("content", "cause"), [("%PDF", "is a PDF"), ('{"cells": []}', "not recognisably")])

@@ -8,12 +8,11 @@ from autograder.checking.explaining import diagnosis
 from autograder.checking.judging import judge
 from autograder.checking.key import BLANK, ExerciseKey
 from autograder.checking.words import say
-from autograder.classroom.results import CellMark
-from autograder.grading import causes
-from autograder.grading.autograded import Marked, outputs_of
-from autograder.grading.bench import Bench, Unmarkable
-from autograder.grading.master import Master
-from autograder.grading.spare import SpareCode
+from autograder.marking import causes
+from autograder.marking.bench import Bench, Unmarkable
+from autograder.marking.marks import CellMark, Marked, outputs_of
+from autograder.marking.master import Master
+from autograder.marking.spare import SpareCode
 from autograder.recovery.answers import Recovered, recover
 from autograder.recovery.reading import Cell
 from autograder.sandbox import Ran, Sandbox, Stopped
@@ -67,7 +66,7 @@ class _Marking:
         source = self._master.sources.get(cell.id, cell.source)
         if exercise := self._master.exercises.get(cell.id):
             verdict = self._judge(cell.id, exercise)
-            if not verdict.score:
+            if not verdict.score and exercise.reference:
                 self._references.append(exercise.reference)
             source = _NOT_A_TEST.sub("", source)  # What remains, an instructor has added.
             return self._test(index, cell.id, source) if verdict.score and source.strip() else verdict

@@ -1,41 +1,16 @@
-"""All that is needed to mark one of a class's notebooks, as a value that can be sent to another machine."""
+"""Reading a notebook's master from the class folder."""
 
 import hashlib
 import json
-import re
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from autograder.checking.key import ExerciseKey, load_key
+from autograder.checking.key import load_key
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.gradebook import Registered
+from autograder.marking.master import Master
 from autograder.problem import Problem
 from autograder.recovery.reading import Cell, read_cells
-
-_IMPORT = re.compile(r"^(?:import [\w., ]+|from [\w.]+ import (?:\([^)]*\)|[\w, ]+))", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Master:
-    """`cells` are as handed out. `sources` (with hidden tests), `points` and `guides` are by cell name."""
-
-    lesson: str
-    notebook: str
-    cells: list[Cell]
-    metadata: dict[str, Any]
-    sources: dict[str, str]
-    points: dict[str, float]
-    guides: dict[str, str]
-    exercises: dict[str, ExerciseKey]  # by the name of the check cell
-    files: dict[str, bytes]
-    digest: str
-
-    def imports(self) -> list[str]:
-        """What its own code imports, for the sandbox to load once."""
-        given = [cell for cell in self.cells if cell.kind == "code" and not cell.is_demo]
-        return [statement for cell in given for statement in _IMPORT.findall(cell.source)]
 
 
 def read_own(path: Path) -> list[Cell]:
@@ -65,15 +40,5 @@ def load_master(folder: ClassFolder, lesson: str, notebook: str, registered: Reg
     for data in files.values():
         digest.update(data)
     cells = read_own(released)
-    return Master(
-        lesson,
-        notebook,
-        cells,
-        metadata,
-        registered.sources,
-        registered.points,
-        guides,
-        exercises,
-        files,
-        digest.hexdigest(),
-    )
+    points, sources = registered.points, registered.sources
+    return Master(lesson, notebook, cells, points, exercises, sources, guides, metadata, files, digest.hexdigest())

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from autograder.grading.master import Master
-from autograder.grading.statements import Statement, statements
+from autograder.marking.master import Master
+from autograder.marking.statements import Statement, statements
 from autograder.recovery.answers import Recovered, definitions
 
 

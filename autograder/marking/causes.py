@@ -9,7 +9,7 @@ from dataclasses import asdict
 
 from autograder.checking.calling import Raised
 from autograder.checking.words import say
-from autograder.grading.statements import syntax_error
+from autograder.marking.statements import syntax_error
 from autograder.sandbox import Stopped
 from autograder.sandbox.limits import Limits
 
