@@ -25,6 +25,7 @@ class Raised:
     file: str = ""
     line: int = 0
     code: str = ""
+    function: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,12 @@ def call(
 
 def describe(error: BaseException, namespace: dict[str, Any]) -> Raised:
     own = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_globals is namespace]
-    file, line = (own[-1][0].f_code.co_filename, own[-1][1]) if own else ("", 0)
-    code = linecache.getline(file, line).strip()
-    return Raised(type(error).__name__, str(error)[:MOST_CHARACTERS], file, line, code)
+    kind, message = type(error).__name__, str(error)[:MOST_CHARACTERS]
+    if not own:
+        return Raised(kind, message)
+    code, line = own[-1][0].f_code, own[-1][1]
+    text = linecache.getline(code.co_filename, line).strip()
+    return Raised(kind, message, code.co_filename, line, text, code.co_qualname.partition(".")[0])
 
 
 @contextmanager

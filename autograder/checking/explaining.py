@@ -1,5 +1,6 @@
 """A verdict in words."""
 
+import re
 from typing import Any
 
 from autograder.checking.calling import Raised
@@ -10,6 +11,16 @@ from autograder.checking.report import Block, Code, Folded, Report
 from autograder.checking.results import read, same
 from autograder.checking.tables import comparison, input_blocks, show
 from autograder.checking.words import say
+
+# Slips that stop an answer in any lesson, by what the libraries say of them.
+_USUAL_CAUSES = {
+    "undefined_name": r"^NameError",
+    "positions_as_labels": r"^KeyError: .*(None of \[|not in index)",
+    "array_is_no_series": r"'(numpy.ndarray|list)' object has no attribute '(iloc|loc|map|to_numpy|values|fillna)'",
+    "one_dimension": r"Expected (a )?2(D|-dimensional)",
+    "missing_values": r"Input (\w+ )?contains NaN",
+    "many_truths": r"truth value of (an array|a Series|a DataFrame)",
+}
 
 
 def diagnosis(exercise: ExerciseKey, verdict: Verdict) -> tuple[str, str]:
@@ -38,7 +49,8 @@ def explain(exercise: ExerciseKey, verdict: Verdict) -> Report:
     what, why = diagnosis(exercise, verdict)
     blocks: list[Block] = [say("smallest_case"), *input_blocks(seen.case.inputs), *_evidence(exercise, seen)]
     if verdict.leak and not _misshapen(verdict.leak):  # In a result of another shape, the wrong rows were watched.
-        blocks += _what_moved(exercise, verdict.leak)
+        elsewhere = [say("another_case"), *input_blocks(verdict.leak.case.inputs)] if verdict.leak is not seen else []
+        blocks += [*elsewhere, *_what_moved(exercise, verdict.leak)]
     if why:
         blocks.append(why)
     if seen.outcome.printed:
@@ -66,15 +78,20 @@ def _misshapen(seen: Observation) -> str:
 
 
 def _advice(raised: Raised) -> str:
-    if raised.kind == "NameError":
-        return say("undefined_name")
-    return say("raised_on_call") if raised.kind == "TypeError" and not raised.line else ""
+    if raised.kind == "TypeError" and not raised.line:
+        return say("raised_on_call")
+    error = f"{raised.kind}: {raised.message}"
+    return next((say(advice) for advice, pattern in _USUAL_CAUSES.items() if re.search(pattern, error)), "")
 
 
 def _evidence(exercise: ExerciseKey, seen: Observation) -> list[Block]:
     if raised := seen.outcome.raised:
         error = Code(f"{raised.code}\n\n{raised.kind}: {raised.message}".strip())
-        return [say("raised_at", kind=raised.kind, line=raised.line), error] if raised.line else [error]
+        return (
+            [say("raised_at", kind=raised.kind, line=raised.line, function=raised.function), error]
+            if raised.line
+            else [error]
+        )
     if not seen.readable:
         return [say("you_returned"), Code(show(seen.value))]
     expected = read(seen.case.expected)

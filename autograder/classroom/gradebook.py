@@ -68,12 +68,12 @@ def open_gradebook(folder: ClassFolder) -> Iterator["Gradebook"]:
 
 
 def _create_nbgraders_tables(folder: ClassFolder, path: Path) -> None:
-    from nbgrader import api, utils
+    from nbgrader import api
 
     course = folder.nbgrader_config().CourseDirectory.get("course_id") or "default_course"
     # nbgrader runs the `alembic` program, which is not on the PATH unless the environment was activated.
-    with utils.setenv(PATH=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])):
-        api.Gradebook(f"sqlite:///{path}", course).close()
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    api.Gradebook(f"sqlite:///{path}", course).close()
 
 
 class Gradebook:

@@ -85,7 +85,11 @@ def test_an_exception_points_at_the_learners_own_line():
     learner = Learner(NESTED)
     learner.wrap(APPLY, "train = inputs[0]\n    return train['Prise'].mean()")
     text = str(learner.failure(APPLY))
-    assert "KeyError at line 3" in text and "return train['Prise'].mean()" in text and "pandas" not in text
+    assert (
+        f"KeyError at line 3 of the cell with `{APPLY}`" in text
+        and "return train['Prise'].mean()" in text
+        and "pandas" not in text
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,6 +106,24 @@ def test_common_accidents_are_named(body, words):
     learner = Learner(NESTED)
     learner.wrap(APPLY, body)
     assert words in learner.failure(APPLY).headline
+
+
+@pytest.mark.parametrize(
+    ("slip", "words"),
+    [
+        ("inputs[0][[0, 1]]", "row positions"),
+        ("np.zeros(2).iloc[0]", "not a pandas Series"),
+        ("LinearRegression().fit(np.zeros(2), [0, 1])", "as a table"),
+        ("LinearRegression().fit(pd.Series([0, 1]), [0, 1])", "as a table"),
+        ("LinearRegression().fit([[np.nan], [1]], [0, 1])", "made a NaN"),
+        ("np.zeros(2) or 1", "single True or False"),
+        ("houses", "another cell"),
+    ],
+)
+def test_usual_exceptions_come_with_their_usual_cause(slip, words):
+    learner = Learner(NESTED)
+    learner.wrap(APPLY, slip)
+    assert words in " ".join(str(learner.failure(APPLY)).split())
 
 
 def test_a_cause_in_an_earlier_exercise_is_named():
