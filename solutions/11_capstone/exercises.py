@@ -98,7 +98,7 @@ def days_with_gaps(rng: Generator) -> Case:
 def split_facts(result: Any, case: dict[str, Any]) -> dict[str, Any]:
     day = case["day"]
     pairs = [(np.array(train), np.array(validation)) for train, validation in result]
-    if any(rows.dtype.kind != "i" for pair in pairs for rows in pair if len(rows)):
+    if any(rows.dtype.kind != "i" or rows.ndim != 1 for pair in pairs for rows in pair if len(rows)):
         return {"positions": False}
     pairs = [(train.astype(int), validation.astype(int)) for train, validation in pairs]
     return {
@@ -198,6 +198,7 @@ EXERCISES = [
             Mistake("out_of_fold_on_all_rows", (FIT, "encoder.fit_transform(X, y)"), (OUT_OF_FOLD, "")),
             Mistake("holdout_still_leaks", (FIT, "encoder.fit(X, y).transform(X)")),
             Mistake("training_rows_only", ("encoded[:, 0]", "encoded[train, 0]")),
+            Mistake("training_rows_first", ("encoded[:, 0]", "np.append(encoded[train], np.delete(encoded, train))")),
             Mistake(
                 "labels_for_positions",
                 (FIT, FIT.replace(".iloc", ".loc")),
@@ -233,6 +234,7 @@ EXERCISES = [
                 ("append((train, validation))", "append((order[train], order[validation]))"),
             ),
             Mistake("positions_of_days", ("append((train, validation))", "append((earlier, later))")),
+            Mistake("days_for_rows", ("append((train, validation))", "append((days[earlier], days[later]))")),
             Mistake("positions_taken_for_days", ("days[earlier]", "earlier"), ("days[later]", "later")),
             Mistake("days_not_sorted", ("np.unique(day)", "pd.unique(day)")),
             Mistake(
@@ -265,6 +267,9 @@ EXERCISES = [
             Mistake("later_splits_vote", ("table[:split]", "np.delete(table, split, axis=0)")),
             Mistake("only_the_previous_split", ("table[:split].mean(axis=0)", "table[split - 1]")),
             Mistake("choosing_score_reported", ("table[split, choice]", "table[:split, choice].mean()")),
+            Mistake("choice_reported", ("table[split, choice]", "choice")),
+            Mistake("always_the_first", ("mean(axis=0)", "mean()")),
+            Mistake("mean_returned", ("return scores", "return np.mean(scores)")),
             Mistake("lowest_chosen", ("argmax", "argmin")),
         ],
     ),

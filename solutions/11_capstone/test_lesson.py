@@ -74,6 +74,13 @@ def test_the_twins_agree(analyst, repaired, year):
     assert quick_auc(df["late"].to_numpy(), df["hour"]) == pytest.approx(roc_auc_score(df["late"], df["hour"]))
 
 
+def yardstick_fall(solved, past, kept_aside):
+    """How much worse the hour alone ranks the rows kept aside than the folds behind the estimate."""
+    folds = [past.iloc[rows] for _, rows in solved.splits_by_day(past["day"].to_numpy(), 4)[1:]]
+    *before, after = (quick_auc(df["late"].to_numpy(), df["hour"]) for df in [*folds, kept_aside])
+    return np.mean(before) - after
+
+
 @pytest.fixture(scope="module")
 def replays(solved, quick, year):
     """The lesson again, each time with another half of the flights and another two months kept aside."""
@@ -93,16 +100,52 @@ def replays(solved, quick, year):
                 "honest": solved.estimate(honest, repaired),
                 "real": mine,
                 "analysts_real": analysts,
+                "yardstick_fall": yardstick_fall(solved, df[known], df[~known]),
             }
         )
     return pd.DataFrame(runs)
 
 
-def test_the_repaired_estimate_is_close_to_the_rows_kept_aside(replays):
+@pytest.fixture(scope="module")
+def full_replays(solved, quick, year):
+    """The repaired analysis on all the flights, stopped every tenth day. The periods overlap."""
+    (_, repaired), runs = quick, []
+    for cut in range(184, 305, 10):
+        df = year[year["day"] <= cut + 61].sample(frac=1, random_state=0)
+        known = (df["day"] <= cut).to_numpy()
+        table = solved.score_table(df[known], repaired)
+        leaf = solved.LEAF_SIZES[table.mean(axis=0).argmax()]
+        (real,) = solved.score_split(df, np.flatnonzero(known), np.flatnonzero(~known), repaired, [leaf])
+        scores = solved.scores_of_the_choice(table)
+        runs.append(
+            {
+                "miss": np.mean(scores) - real,
+                "outside": not min(scores) <= real <= max(scores),
+                "yardstick_fall": yardstick_fall(solved, df[known], df[~known]),
+            }
+        )
+    return pd.DataFrame(runs)
+
+
+def test_the_lessons_miss_is_typical_but_no_limit(full_replays, replays):
+    misses = full_replays["miss"].abs()
+    assert misses.mean() == pytest.approx(0.03, abs=0.01)
+    assert 0.06 < misses.max() < 0.08
+    assert (replays["honest"] - replays["real"]).abs().max() > misses.max()
+    assert full_replays["outside"].mean() > 1 / 3
+
+
+def test_the_estimate_is_too_high_when_the_yardstick_falls(full_replays, replays):
+    assert full_replays["miss"].corr(full_replays["yardstick_fall"]) > 0.5
+    misses = replays["honest"] - replays["real"]
+    assert misses.corr(replays["yardstick_fall"]) > 0.5
+    assert (replays.loc[misses.abs() > 0.06, "yardstick_fall"] > 0.05).all()
+
+
+def test_the_repaired_estimate_is_close_on_average_and_always_closer_than_the_leaky_one(replays):
     misses = replays["honest"] - replays["real"]
     assert abs(misses.mean()) < 0.02
     assert misses.abs().mean() < 0.04
-    # Single replays can miss by 0.1: they keep only 1,000 flights aside, and autumn is harder than summer.
     assert misses.abs().median() < 0.03
     assert (misses.abs() < (replays["leaky"] - replays["real"]) / 3).all()
 
