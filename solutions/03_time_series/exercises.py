@@ -40,7 +40,7 @@ def two_folds(rng: Generator) -> Case:
 
 
 def more_folds(rng: Generator) -> Case:
-    return splits_case(int(rng.integers(3, 6)), int(rng.integers(3, 6)), int(rng.integers(7, 15)))
+    return splits_case(3, int(rng.integers(3, 6)), int(rng.choice([6, 7, 8, 9])))
 
 
 def one_row_folds(rng: Generator) -> Case:
@@ -63,17 +63,16 @@ def long_gap(rng: Generator) -> Case:
 
 def features_case(rng: Generator, values: np.ndarray, horizon: int, window: int) -> Case:
     given = series(rng, values)
-    first_changed = window + 1
-    changed = given + 100.0 * (np.arange(len(given)) >= first_changed)
-    too_early = list(range(first_changed + horizon))
+    # No row may use these values, so an answer that merely drops rows is not taken for a leak.
+    changed = given + 100.0 * (np.arange(len(given)) >= len(given) - horizon)
     return Case(
         {"values": given, "horizon": horizon, "window": window},
-        probes=[Probe(column, {"values": changed}, (column, too_early)) for column in ("lag", "recent_mean")],
+        probes=[Probe(column, {"values": changed}, (column,)) for column in ("lag", "recent_mean")],
     )
 
 
 def seven_weeks(rng: Generator) -> Case:
-    return features_case(rng, tens(rng, 7), horizon=2, window=2)
+    return features_case(rng, tens(rng, 7), horizon=2, window=3)
 
 
 def next_week(rng: Generator) -> Case:
@@ -110,8 +109,23 @@ def table_case(rng: Generator, times: np.ndarray, values: np.ndarray, names: tup
     )
 
 
+def nearest_day_rmse(rows: np.ndarray) -> float:
+    """Two splits of eight (day, sales) rows, as they come. Of two days equally near, the worse counts."""
+    scores = []
+    for start in (4, 6):
+        apart = np.abs(rows[start : start + 2, None] - rows[:start])
+        nearest = apart[..., 0] == apart[..., 0].min(axis=1, keepdims=True)
+        scores.append(np.sqrt(np.mean((apart[..., 1] * nearest).max(axis=1) ** 2)))
+    return float(np.mean(scores))
+
+
 def eight_days(rng: Generator) -> Case:
-    return table_case(rng, np.arange(1, 9), tens(rng, 8), ("day", "sales"), 2)
+    """Drawn until the unsorted table scores too well, as the exercise says that it does."""
+    while True:
+        case = table_case(rng, np.arange(1, 9), np.sort(tens(rng, 8)), ("day", "sales"), 2)
+        jumbled = case.inputs["df"].to_numpy()
+        if nearest_day_rmse(jumbled) < 0.8 * nearest_day_rmse(jumbled[jumbled[:, 0].argsort()]):
+            return case
 
 
 def uneven_times(rng: Generator) -> Case:
@@ -129,6 +143,8 @@ EXERCISES = [
             Mistake("same_rows", ("values[:-lag]", "values[lag:]")),
             Mistake("two_ends", ("values[lag:]", "values[-lag:]"), ("values[:-lag]", "values[:lag]")),
             Mistake("wrapped", ("values[:-lag]", "np.roll(values, lag)"), ("values[lag:]", "values")),
+            Mistake("pair_lost", ("values[:-lag]", "values[: -lag - 1]"), ("values[lag:]", "values[lag:-1]")),
+            Mistake("shifted_with_nan", ("values[:-lag]", "pd.Series(values).shift(lag)"), ("values[lag:]", "values")),
         ],
     ),
     Exercise(
@@ -143,6 +159,10 @@ EXERCISES = [
             Mistake("never_grows", ("np.arange(start)", "np.arange(first_start)")),
             Mistake("trains_on_future", ("np.arange(start)", "np.r_[:start, start + fold_size : n_rows]")),
             Mistake("validates_to_the_end", ("start + fold_size)", "n_rows)")),
+            Mistake("starts_halfway", ("n_rows - n_splits * fold_size", "n_rows // 2")),
+            Mistake("room_for_one_fold", ("n_rows - n_splits * fold_size", "n_rows - fold_size")),
+            Mistake("short_folds", ("start + fold_size)", "start + fold_size - 1)")),
+            Mistake("size_as_stop", ("start + fold_size)", "fold_size)")),
         ],
     ),
     Exercise(
@@ -162,6 +182,7 @@ EXERCISES = [
                 ("validation[0] - gap", "validation[0]"),
                 ("stop), validation))", "stop), validation + gap))"),
             ),
+            Mistake("negative_slice", ("np.arange(start, stop)", "np.arange(validation[0])[stop - window : stop]")),
         ],
     ),
     Exercise(
@@ -177,6 +198,8 @@ EXERCISES = [
             Mistake("partial_windows", ("rolling(window)", "rolling(window, min_periods=1)")),
             Mistake("mean_too_old", ("lag.rolling", "lag.shift(1).rolling")),
             Mistake("rows_dropped", ("recent_mean})", "recent_mean}).dropna()")),
+            Mistake("lag_one_row_old", ('"lag": lag,', '"lag": values.shift(1),')),
+            Mistake("horizon_as_window", ("rolling(window)", "rolling(horizon)")),
         ],
     ),
     Exercise(
@@ -190,6 +213,8 @@ EXERCISES = [
             Mistake("start_filled", ("ffill()", "ffill().bfill()")),
             Mistake("overall_mean", ("ffill()", "fillna(values.mean())")),
             Mistake("one_step_only", ("ffill()", "fillna(values.shift(1))")),
+            Mistake("final_reading", ("ffill()", "fillna(values.dropna().iloc[-1])")),
+            Mistake("nothing_filled", ("ffill()", "copy()")),
         ],
     ),
     Exercise(

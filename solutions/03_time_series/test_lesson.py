@@ -147,3 +147,5 @@ def test_features_that_are_too_new_flatter_co2(solved, co2):
         for X in (ppm.rolling(4).mean().to_frame(), *(solved.past_only_features(ppm, h, 4) for h in (1, 13)))
     )
     assert honest > 5 * max(own_row, week_old)
+    without_lag = solved.past_only_features(ppm, 1, 4)[["recent_mean"]]
+    assert week_old < own_row < cv_rmse(LinearRegression(), without_lag.iloc[16:], ppm.iloc[16:], cv)

@@ -100,7 +100,7 @@ def contest_case(rng: Generator, n_used: int, used_right: list, n_fresh: int, fr
 
 
 def three_models(rng: Generator) -> Case:
-    return contest_case(rng, 5, [4, 3, 1], 4, [1, 3, 4])
+    return contest_case(rng, 5, [4, 3, 1], 4, [1, 2, 4])
 
 
 def tied_models(rng: Generator) -> Case:
@@ -161,6 +161,9 @@ EXERCISES = [
             ),
             Mistake("before_filling", ("train_filled.mean()", "train_df.mean()"), ("train_filled.std", "train_df.std")),
             Mistake("wrong_ddof", ("std(ddof=0)", "std()")),
+            Mistake("mean_before_filling", ("train_filled.mean()", "train_df.mean()")),
+            Mistake("one_mean_for_all", ("train_filled.mean()", "train_filled.to_numpy().mean()")),
+            Mistake("median_is_nan", ("train_df.median()", "train_df.median(skipna=False)")),
         ],
     ),
     Exercise(
@@ -182,6 +185,8 @@ EXERCISES = [
             Mistake("not_shuffled", (", shuffle=True, random_state=seed", "")),
             Mistake("unseeded", (", random_state=seed", ""), unrepeatable=True),
             Mistake("minus_sign", ("-scores.mean()", "scores.mean()")),
+            Mistake("default_scoring", (', scoring="neg_root_mean_squared_error"', "")),
+            Mistake("seed_fixed", ("random_state=seed", "random_state=0")),
         ],
     ),
     Exercise(
@@ -195,6 +200,12 @@ EXERCISES = [
             Mistake("worst_chosen", ("used.argmax()", "used.argmin()")),
             Mistake("last_of_ties", ("used.argmax()", "len(used) - 1 - used[::-1].argmax()")),
             Mistake("counts", ("used_y).mean", "used_y).sum"), ("fresh_y).mean", "fresh_y).sum")),
+            Mistake("last_model_judged", ("fresh[winner]", "fresh[-1]")),
+            Mistake(
+                "wrong_axis",
+                ("used_y).mean(axis=1)", "used_y).mean(axis=0)"),
+                ("fresh_y).mean(axis=1)", "fresh_y).mean(axis=0)"),
+            ),
         ],
     ),
     Exercise(
