@@ -55,7 +55,7 @@ class Lesson:
         """Show an exercise's solution or, for "written", the model answer to the written question."""
         name = "written" if exercise == "written" else self._exercise(exercise).name
         solved = course.SOLUTIONS / f"{self._name}.ipynb"
-        if not solved.exists():
+        if not solved.exists() or under_nbgrader():  # nbgrader's feedback would pass it on.
             show(Report("note", say("withheld"), [say("withheld_advice")]))
             return
         sources = {cell["id"]: "".join(cell["source"]) for cell in json.loads(solved.read_bytes())["cells"]}
@@ -154,6 +154,13 @@ class Lesson:
             if getattr(function, "__globals__", None) is self._namespace:
                 waiting |= _names_in(function) - needed
         return needed
+
+
+class Silent:
+    """Takes the place of `lesson` in marking, where a request for a hint left in an answer must do no harm."""
+
+    def __getattr__(self, name: str) -> Any:
+        return lambda *_, **__: None
 
 
 def _names_in(function: Any) -> set[str]:

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.classroom.folder import ClassFolder
@@ -18,7 +18,18 @@ _IDS = [
     "studentid", "studentnumber", "studentno", "学籍番号", "学生番号", "matrikelnummer", "id", "idnumber", "idナンバ",
     "sisuserid", "username", "userid", "ユザid", "login", "sisloginid",
 ]  # fmt: skip
-_NAMES = ["name", "fullname", "studentname", "氏名", "名前", "フルネム", "vollständigername", "nomcomplet", "student"]
+_NAMES = [
+    "name",
+    "fullname",
+    "studentname",
+    "氏名",
+    "名前",
+    "フルネム",
+    "vollständigername",
+    "nomcomplet",
+    "nombrecompleto",
+    "student",
+]
 _FIRST = ["firstname", "givenname", "forename", "first", "名", "vorname", "prénom"]
 _LAST = ["lastname", "surname", "familyname", "last", "姓", "nachname", "nom"]
 _EMAILS = ["email", "emailaddress", "mail", "メル", "メルアドレス", "emailadresse", "adressedecourriel"]
@@ -62,6 +73,14 @@ def load_roster(folder: ClassFolder) -> list[Student]:
 
 
 def save_roster(folder: ClassFolder, students: list[Student]) -> None:
+    """Moodle's numbers from earlier worksheets are kept, so that an earlier week can be marked again."""
+    try:
+        earlier = {one.id: [a for a in one.aliases if a.startswith("moodle:")] for one in load_roster(folder)}
+    except Problem:
+        earlier = {}
+    students = [
+        replace(one, aliases=tuple(dict.fromkeys([*one.aliases, *earlier.get(one.id, [])]))) for one in students
+    ]
     stored = {"format": FORMAT, "students": students}
     write_whole(folder.root / "roster.json", json.dumps(stored, default=vars, indent=1).encode())
 
@@ -71,8 +90,10 @@ def read_roster(path: Path) -> list[Student]:
     known = {*_IDS, *_NAMES, *_FIRST, *_LAST, *_EMAILS}
     # Title rows may stand above the heading row, which is the one with most headings that we know.
     top = max(range(min(len(rows), 30)), key=lambda at: sum(squash(cell) in known for cell in rows[at]))
+    participants = [at for at, row in enumerate(rows) if at and _PARTICIPANT.fullmatch(row[0])]
+    top = participants[0] - 1 if participants else top
     headings = [squash(cell) for cell in rows[top]]
-    if not known & set(headings):
+    if not participants and not known & set(headings):
         raise Problem(f"{path} needs a heading row with a column such as 'id', 'student id', 'email' or 'name'.")
     students: dict[str, Student] = {}
     for row in rows[top + 1 :]:
@@ -92,8 +113,9 @@ def _student(headings: list[str], row: list[str], path: Path) -> Student | None:
     name = " ".join(values(_FIRST)[:1] + values(_LAST)[:1])
     name = name if values(_FIRST) and values(_LAST) else next(iter(values(_NAMES)), name)
     participant = next(filter(None, map(_PARTICIPANT.fullmatch, row)), None)
-    ids = [value for value in values(_IDS) + values(_EMAILS) if not _PARTICIPANT.fullmatch(value)]
-    from_canvas = headings[:2] == ["student", "id"] and "section" in headings
+    emails = values(_EMAILS) or [cell for cell in row if participant and re.fullmatch(r"\S+@\S+", cell)]
+    ids = [value for value in values(_IDS) + emails if not _PARTICIPANT.fullmatch(value)]
+    from_canvas = "section" in headings and " ".join(headings).startswith(("student id ", "lastname firstname id "))
     if not ids and (from_canvas or not (name or participant)):
         return None  # Canvas's "Points Possible" row, or a remark under the table.
     if not ids and not participant and set(headings) & {*_IDS, *_EMAILS}:
@@ -103,7 +125,7 @@ def _student(headings: list[str], row: list[str], path: Path) -> Student | None:
     return Student(
         id=safe_id(ids[0] if ids else participant[1] if participant else name),
         name=re.sub("[<>]", "", name),
-        email=re.sub("[<>]", "", next(iter(values(_EMAILS)), "")),
-        canvas_id=row[1] if from_canvas else "",
+        email=re.sub("[<>]", "", next(iter(emails), "")),
+        canvas_id=row[headings.index("id")] if from_canvas else "",
         aliases=(*ids[1:], *([f"moodle:{participant[1]}"] if participant else [])),
     )

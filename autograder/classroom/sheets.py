@@ -47,7 +47,8 @@ def _text(cell: object) -> str:
 
 
 def _delimited(path: Path) -> list[list[str]]:
-    decoded = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best()
+    possible = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=2)
+    decoded = max(possible, key=lambda one: "utf_8" in one.could_be_from_charset, default=None)
     if decoded is None or "\0" in str(decoded):
         raise Problem(f"{path} is not a table that can be read. Save it as 'CSV UTF-8' or as .xlsx.")
     try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.roster import Student, safe_id
 from autograder.classroom.times import parse_time
-from autograder.collecting.identities import identify
+from autograder.collecting.identities import RosterIndex, identify
 from autograder.collecting.layouts import Claim, Owned, owners
 from autograder.collecting.listing import Entry, Lister
 from autograder.problem import Problem
@@ -46,19 +46,20 @@ def collect(
     entries = Lister(scratch, folder.limits, skip=folder.root).entries(path)
     stamps = {entry.parts[:-1]: entry.path for entry in entries if entry.parts[-1] == "timestamp.txt" and entry.path}
     entries = [entry for entry in entries if entry.parts[-1] != "timestamp.txt"]
+    index = RosterIndex(roster)
     if student:
         owned, nobodys = [Owned(Claim(student), entry) for entry in entries], list[Entry]()
     else:
         whole = path.resolve()
         name = [whole.name] if whole.is_dir() else [whole.stem] if whole.suffix.lower() == ".zip" else []
-        owned, nobodys = owners(entries, (*name, *reversed(whole.parent.parts[1:])), lessons)
+        owned, nobodys = owners(entries, (*name, *reversed(whole.parent.parts[1:])), lessons, index.knows)
     if not owned:
         raise Problem(f"There are no submissions in {path}.")
     by_claim: dict[Claim, list[File]] = defaultdict(list)
     for one in owned:
         by_claim[one.claim].append(_file(one, stamps, folder))
     submissions: dict[str, Submission] = {}
-    for claim, identity in identify(by_claim, roster).items():
+    for claim, identity in identify(by_claim, index).items():
         lms = f"{claim.lms}:{claim.id}" if claim.lms else ""
         fresh = Submission(identity.student, safe_id(claim.id), lms, [], (identity.note,) if identity.note else ())
         submissions.setdefault(identity.student.id, fresh).files.extend(by_claim[claim])

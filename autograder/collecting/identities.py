@@ -16,11 +16,9 @@ class Identity:
     note: str = ""
 
 
-def identify(claims: Iterable[Claim], roster: list[Student]) -> dict[Claim, Identity]:
-    index = _Index(roster)
+def identify(claims: Iterable[Claim], index: "RosterIndex") -> dict[Claim, Identity]:
     candidates = {claim: index.candidates(claim) for claim in claims}
     wanted_by = Counter(found[0] for found in candidates.values() if len(found) == 1)
-    enrolled = {student.id for student in roster}
     identities = {}
     for claim, found in candidates.items():
         canvas_id = claim.id if claim.lms == "canvas" else ""
@@ -33,15 +31,16 @@ def identify(claims: Iterable[Claim], roster: list[Student]) -> dict[Claim, Iden
         elif found:
             note = f"is not the only one who could be {found[0].id} on the roster, so is not matched"
         else:
-            note = "is not on the roster" if roster else ""
-        own_id += "-unmatched" if own_id in enrolled else ""
+            note = "is not on the roster" if index.ids else ""
+        own_id += "-unmatched" if own_id in index.ids else ""
         student = Student(own_id, re.sub("[<>]", "", claim.name), canvas_id=canvas_id)
         identities[claim] = Identity(student, note and f"{claim.name or claim.id} {note}")
     return identities
 
 
-class _Index:
+class RosterIndex:
     def __init__(self, roster: list[Student]) -> None:
+        self.ids = {student.id for student in roster}
         self._by: dict[tuple[str, str], list[Student]] = defaultdict(list)
         for student in roster:
             ids = {_plain(id) for id in (student.id, student.email, *student.aliases) if id}
@@ -49,6 +48,9 @@ class _Index:
             keys = {("id", id) for id in ids} | {("number", id.lstrip("0")) for id in ids if id.isdecimal()}
             for key in keys | {("name", spelling) for spelling in _spellings(student.name)}:
                 self._by[key].append(student)
+
+    def knows(self, name: str) -> bool:
+        return bool(self.ids and self.candidates(Claim(name)))
 
     def candidates(self, claim: Claim) -> list[Student]:
         if claim.lms:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from autograder.collecting.listing import Entry
@@ -13,7 +13,9 @@ _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_.*)?
 _BLACKBOARD = re.compile(r"(?P<head>.+?)_attempt_(?P<date>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)(?P<file>.*)")
 _RECEIPT = re.compile(r"^[^:\n]+: *(?P<name>.*) \((?P<id>[^()\n]+)\)\s*$", re.MULTILINE)
 _MANABA = re.compile(r"(?P<one>[^@]+)@(?P<other>[^@]+)(?:@.+)?")
-_NOBODY = {"submitted", "submissions", "my_work", "lessons", "heldout-course", "untitled"}
+_NOBODY = re.compile(
+    r"submitted|submissions|my_work|lessons|heldout-course|untitled|(week|section)([-_ ]?\d+|[-_ ]\w)", re.I
+)
 _ENDING = re.compile(r"(-Copy\d+)*\.(ipynb(\.\w+)?|\w{1,5})$", re.I)
 
 
@@ -35,7 +37,9 @@ class Owned:
     flagged_late: bool = False
 
 
-def owners(entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[str]) -> tuple[list[Owned], list[Entry]]:
+def owners(
+    entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[str], enrolled: Callable[[str], bool]
+) -> tuple[list[Owned], list[Entry]]:
     """The files with their owners, and the notebooks that seem to be nobody's.
 
     `outside` names the folders above the entries, innermost first, for when they are all one student's.
@@ -51,7 +55,7 @@ def owners(entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[str
     # A few names that look like an LMS's, among folders made by hand, are students' own file names.
     loose = [one for one in owned if len(one.entry.parts) == 1]
     taken = {id(one.entry) for one in loose}
-    return loose + _by_hand([entry for entry in entries if id(entry) not in taken], outside, lessons), []
+    return loose + _by_hand([entry for entry in entries if id(entry) not in taken], outside, lessons, enrolled), []
 
 
 def _wrappers(entries: list[Entry]) -> list[str]:
@@ -60,7 +64,7 @@ def _wrappers(entries: list[Entry]) -> list[str]:
     shared = list(os.path.commonprefix(paths)) if len(paths) > 1 else []
     below = {path[len(shared) :][:2] for path in paths if len(path) > len(shared)}
     owners = {rest[0] for rest in below if len(rest) > 1 or _CANVAS.fullmatch(rest[0]) or "@" in rest[0]}
-    return shared if len(owners - _NOBODY) > 1 else []
+    return shared if sum(not _NOBODY.fullmatch(owner) for owner in owners) > 1 else []
 
 
 def _canvas_names(entries: list[Entry]) -> dict[str, re.Match[str]]:
@@ -107,13 +111,16 @@ def _blackboard_users(entries: list[Entry]) -> dict[str, Claim]:
     return users
 
 
-def _by_hand(entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[str]) -> list[Owned]:
-    """The owner is the first part of the path that is no lesson's name, nor a folder that wraps everybody."""
+def _by_hand(
+    entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[str], enrolled: Callable[[str], bool]
+) -> list[Owned]:
+    """The owner is the first part of the path that is on the roster or, failing that, that is neither a lesson's
+    name nor a folder that wraps everybody."""
     names = "|".join(map(re.escape, sorted(lessons, key=len, reverse=True)))
     lesson = re.compile(rf"[-_ ]*(?<![^\W_])(?:{names})(?![^\W_])(?: ?\(\d+\))?[-_ ]*", re.I)
 
     def people(parts: Iterable[str]) -> list[str]:
-        return [name for part in parts if (name := lesson.sub("", part).strip()) and name.lower() not in _NOBODY]
+        return [name for part in parts if (name := lesson.sub("", part).strip()) and not _NOBODY.fullmatch(name)]
 
     flat = {entry.parts[:-1] for entry in entries if entry.is_notebook}
     paths = []
@@ -121,10 +128,10 @@ def _by_hand(entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[s
         folders = people(entry.parts if entry.folder else entry.parts[:-1])
         is_work = entry.is_notebook or (entry.parts[:-1] in flat and entry.is_wrong_format)
         paths.append((entry, folders, people([_ENDING.sub("", entry.parts[-1])]) if is_work else []))
-    depth = _wrapping([folders + file for entry, folders, file in paths if entry.is_notebook or entry.folder])
+    depth = _wrapping([(folders, file) for entry, folders, file in paths if entry.is_notebook or entry.folder])
     owned = []
     for entry, folders, file in paths:
-        owner = (folders + file)[depth:]
+        owner = [name for name in folders + file if enrolled(name)] or (folders + file)[depth:]
         if not owner and entry.is_notebook:
             # Downloads of one name become "name (1)", "name (2)", and those are different people's.
             copied = re.search(r"\(\d+\)\.", entry.parts[-1]) and len(entries) > 1
@@ -135,11 +142,18 @@ def _by_hand(entries: list[Entry], outside: tuple[str, ...], lessons: Iterable[s
     return owned
 
 
-def _wrapping(paths: list[list[str]]) -> int:
-    """How many folders wrap several students. With no fork below them, the outermost is the one student's."""
-    shared = len(os.path.commonprefix(paths)) if paths else 0
-    below = [path[shared] for path in paths if len(path) > shared]
-    return shared if len(set(below)) > 1 and len(below) == len(paths) else 0
+def _wrapping(paths: list[tuple[list[str], list[str]]]) -> int:
+    """How many folders wrap several students. With no fork below them, the outermost is the one student's.
+
+    Each path is the names of its folders and of its file, which has none if it is named after a lesson.
+    """
+    for depth in range(max((len(folders) + len(file) for folders, file in paths), default=0)):
+        below = [(folders + file)[depth] for folders, file in paths if len(folders + file) > depth]
+        if len(set(below)) > 1:
+            # Beside a notebook named after its lesson, other notebooks are drafts, but folders are students.
+            among_folders = len({folders[depth] for folders, _ in paths if len(folders) > depth}) > 1
+            return depth if among_folders or len(below) == len(paths) else 0
+    return 0
 
 
 def _is_file(entry: Entry, part: str) -> bool:

@@ -17,7 +17,7 @@ from autograder.grading.masters import load_master, read_own
 from autograder.grading.recording import Recorder
 from autograder.grading.running import Confinement, Job, run_jobs, workers
 from autograder.grading.sorting import Name, Sorter, read_file
-from autograder.grading.triage import Pending, triage
+from autograder.grading.triage import Pending, triage, without_stowaways
 from autograder.marking.master import Master
 from autograder.problem import Problem
 from autograder.recovery.reading import Cell, read_cells
@@ -52,20 +52,19 @@ def grade(
     with tempfile.TemporaryDirectory(prefix="heldout-") as scratch:
         titles = {title for name in handed_out for title in name}
         submissions, warnings = collect(path, folder, Path(scratch), roster, titles, options.student)
-        sorter = Sorter(handed_out)
-        everyone = [sorter.sort(submission) for submission in submissions]
-        names = {name for one in everyone for name in (*one.chosen, *one.unreadable)}
-        lessons.add_lessons(folder, book, {lesson for lesson, _ in names})
-        registered = book.notebooks()
-        masters = {name: load_master(folder, *name, registered[name]) for name in names}
-
         book.add_students([*roster, *(submission.student for submission in submissions)])
         enrolled = {student.id for student in roster}
         renamed = {one.own_id: one.student.id for one in submissions if one.student.id in enrolled}
         rename_students(folder, book, {old: new for old, new in renamed.items() if old not in enrolled})
 
+        sorter, stored = Sorter(handed_out), {result.place: result for result in book.results()}
+        everyone = without_stowaways([sorter.sort(submission) for submission in submissions], stored)
+        names = {name for one in everyone for name in (*one.chosen, *one.unreadable)}
+        lessons.add_lessons(folder, book, {lesson for lesson, _ in names})
+        registered = book.notebooks()
+        masters = {name: load_master(folder, *name, registered[name]) for name in names}
         recorder = Recorder(folder, book, path)
-        pending, unchanged = triage(everyone, masters, book, recorder, options.force, warnings)
+        pending, unchanged = triage(everyone, stored, masters, book, recorder, options.force, warnings)
         if pending:
             used = [masters[name] for name in sorted({one.result.place[1:] for one in pending})]
             preload = tuple(dict.fromkeys(statement for master in used for statement in master.imports()))

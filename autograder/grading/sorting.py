@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from autograder.collecting.collect import File, Submission
@@ -20,15 +20,17 @@ Name = tuple[str, str]  # assignment and notebook
 class Chosen:
     file: File
     digest: str
-    notes: tuple[str, ...]
+    answers: int
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Unusable:
-    """A `damaged` file should have been a notebook; any other may merely have come along."""
+    """A `damaged` file should have been a notebook. One that `is_work` is that, or something like a PDF of one."""
 
     cause: str
     damaged: bool
+    is_work: bool
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Sorter:
         self._recogniser = Recogniser(handed_out)
 
     def sort(self, submission: Submission) -> Sorted:
-        versions: dict[Name, list[tuple[File, str]]] = defaultdict(list)
+        versions: dict[Name, list[Chosen]] = defaultdict(list)
         unreadable: dict[Name, list[Unusable]] = defaultdict(list)
         strays: list[Unusable] = []
         for file in submission.files:
@@ -55,13 +57,16 @@ class Sorter:
                 continue
             try:
                 content = read_file(file)
-                versions[self._recognise(file, read_cells(content))].append((file, hashlib.sha256(content).hexdigest()))
+                cells = read_cells(content)
+                name = self._recognise(file, cells)
+                answers = len(recover(cells, self._handed_out[name]).answers)
+                versions[name].append(Chosen(file, hashlib.sha256(content).hexdigest(), answers))
             except Problem as problem:
-                unusable = Unusable(f"{file.name} {problem}", file.entry.is_notebook or bool(file.entry.trouble))
+                damaged = file.entry.is_notebook or bool(file.entry.trouble)
+                unusable = Unusable(f"{file.name} {problem}", damaged, damaged or file.entry.is_wrong_format)
                 meant = self._named_by(file, list(self._handed_out))
-                is_work = unusable.damaged or file.entry.is_wrong_format
-                (unreadable[meant[0]] if is_work and len(meant) == 1 else strays).append(unusable)
-        chosen = {name: self._choose(name, found) for name, found in versions.items()}
+                (unreadable[meant[0]] if unusable.is_work and len(meant) == 1 else strays).append(unusable)
+        chosen = {name: self._choose(found) for name, found in versions.items()}
         return Sorted(submission, chosen, unreadable, strays)
 
     def _recognise(self, file: File, cells: list[Cell]) -> Name:
@@ -81,19 +86,21 @@ class Sorter:
                 return [name for name in found if name[0].lower() in path] or found
         return []
 
-    def _choose(self, name: Name, versions: list[tuple[File, str]]) -> Chosen:
+    def _choose(self, versions: list[Chosen]) -> Chosen:
         """The last handed in; then the one with most answers; then the last saved; then the last by name."""
 
-        def rank(version: tuple[File, str]) -> tuple[datetime, int, str, list[int], int]:
-            file = version[0]
-            answers = recover(read_cells(read_file(file)), self._handed_out[name]).answers
+        def rank(version: Chosen) -> tuple[datetime, int, str, list[int], int]:
+            file = version.file
             numbers = [int(digits) for digits in re.findall(r"\d{1,18}", file.name)]
-            return file.time or datetime.min, len(answers), file.entry.saved, numbers, len(file.name)
+            return file.time or datetime.min, version.answers, file.entry.saved, numbers, len(file.name)
 
-        file, digest = max(versions, key=rank) if len(versions) > 1 else versions[0]
-        others = ["/".join(other.entry.parts[-2:]) for other, its_digest in versions if its_digest != digest]
-        note = f"{len(others) + 1} versions: marked {'/'.join(file.entry.parts[-2:])}, not {', '.join(others[:5])}"
-        return Chosen(file, digest, (note,) if others else ())
+        def label(version: Chosen) -> str:
+            return "/".join(version.file.entry.parts[-2:])
+
+        best = max(versions, key=rank)
+        others = [label(other) for other in versions if other.digest != best.digest]
+        note = f"{len(others) + 1} versions: marked {label(best)}, not {', '.join(others[:5])}"
+        return replace(best, notes=(note,) if others else ())
 
 
 def read_file(file: File) -> bytes:

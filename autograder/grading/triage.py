@@ -1,8 +1,7 @@
 """What is new or changed and must be run, what is as it was, and what cannot be marked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.results import Result
@@ -11,6 +10,8 @@ from autograder.grading.recording import Recorder
 from autograder.grading.sorting import Name, Sorted
 from autograder.marking.master import Master
 
+Place = tuple[str, str, str]
+
 
 @dataclass(frozen=True)
 class Pending:
@@ -18,8 +19,30 @@ class Pending:
     file: File
 
 
+def without_stowaways(everyone: list[Sorted], stored: Mapping[Place, Result]) -> list[Sorted]:
+    """People zip their whole folder. What came along with work on another lesson is left out if it is an untouched
+    notebook or a PDF that would replace marked work, or an untouched notebook of a lesson that nobody has begun."""
+    begun = {lesson for one in everyone for (lesson, _), chosen in one.chosen.items() if chosen.answers}
+    begun |= {result.lesson for result in stored.values() if result.status == "marked"}
+
+    def tidy(one: Sorted) -> Sorted:
+        worked_on = {lesson for (lesson, _), chosen in one.chosen.items() if chosen.answers}
+        chosen, unreadable = dict(one.chosen), dict(one.unreadable)
+        for name in [name for name in (*chosen, *unreadable) if worked_on and name[0] not in worked_on]:
+            old = stored.get((one.submission.student.id, *name))
+            has_work = old is not None and any(mark.attempted for mark in old.marks)
+            if name in chosen and (has_work or name[0] not in begun):
+                del chosen[name]
+            if has_work and not any(file.damaged for file in unreadable.get(name, [])):
+                unreadable.pop(name, None)
+        return replace(one, chosen=chosen, unreadable=unreadable)
+
+    return [tidy(one) for one in everyone]
+
+
 def triage(
     everyone: list[Sorted],
+    stored: Mapping[Place, Result],
     masters: dict[Name, Master],
     book: Gradebook,
     recorder: Recorder,
@@ -27,8 +50,7 @@ def triage(
     warnings: list[str],
 ) -> tuple[list[Pending], int]:
     """Record all that needs no code to run. Returns the rest, and the number of notebooks that are unchanged."""
-    stored, times = {result.place: result for result in book.results()}, book.times()
-    pending, unchanged = [], 0
+    times, pending, unchanged = book.times(), [], 0
     with book.db:
         for one in everyone:
             student, lms = one.submission.student.id, one.submission.lms
@@ -38,13 +60,18 @@ def triage(
                 result = Result(student, *name, "marked", notes, lms, f"{chosen.digest}:{masters[name].digest}")
                 old, old_time, time = stored.get(result.place), times.get((student, name[0])), chosen.file.time
                 same = old is not None and old.digest == result.digest
+                if old and same and len(one.chosen) > 1:  # Sent again with a later lesson, it is no later.
+                    time, result = (
+                        min(filter(None, [time, old_time]), default=None),
+                        replace(result, lms=old.lms or lms),
+                    )
                 if old_time and time and time < old_time and not same and not force:
                     warnings.append(
                         f"{student}: {chosen.file.name} is older than the version marked already, which stays"
                     )
                 elif old and same and not force and recorder.autograded(result).exists():
                     unchanged += 1
-                    result = replace(result, marks=old.marks, repairs=old.repairs, lms=lms or old.lms)
+                    result = replace(result, marks=old.marks, repairs=old.repairs, lms=result.lms or old.lms)
                     if result != old or (time or old_time) != old_time:
                         recorder.arrived(result, time or old_time)
                 else:
@@ -54,17 +81,19 @@ def triage(
     return pending, unchanged
 
 
-def _unmarkable(one: Sorted, names: set[Name], stored: dict[Any, Result], warnings: list[str]) -> Iterator[Result]:
+def _unmarkable(one: Sorted, names: set[Name], stored: Mapping[Place, Result], warnings: list[str]) -> Iterator[Result]:
     """A file that cannot be placed may be any of the batch's lessons that the student lacks."""
     submission = one.submission
     student = submission.student.id
     damaged = [file.cause for file in one.strays if file.damaged]
-    strays = damaged or ([] if one.chosen else [file.cause for file in one.strays])
     lacking = [name for name in sorted(names) if name not in one.chosen]
     known = any(place[0] == student and place[1] for place in stored) if not names else True
     for name in lacking if known else [("", "")]:
         old = stored.get((student, *name))
         has_marks = old is not None and old.status == "marked"
+        # Beside good notebooks of other lessons, only a damaged notebook is taken for the one that is lacking.
+        has_part = any(lesson == name[0] for lesson, _ in one.chosen)
+        strays = [file.cause for file in one.strays if file.damaged or not one.chosen or (has_part and file.is_work)]
         causes = [file.cause for file in one.unreadable.get(name, [])][:3] or ([] if has_marks else strays[:3])
         if causes:
             notes = (*causes, *["the marks for an earlier version are still in the gradebook"] * has_marks)

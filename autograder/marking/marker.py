@@ -19,6 +19,7 @@ from autograder.sandbox import Ran, Sandbox, Stopped
 from autograder.sandbox.limits import Limits
 
 _NOT_A_TEST = re.compile(r"^(lesson\.(use_secret_cases|check)\(.*|\s*#.*)$", re.MULTILINE)
+_SILENCE = "\nfrom autograder.checking.lesson import Silent\nlesson = Silent()"
 Cause = tuple[str, str]
 
 
@@ -58,7 +59,7 @@ class _Marking:
         if cell.is_answer or cell.nbgrader.get("task"):
             if cell.kind == "code" and cell.is_answer:
                 self._run_answer(index, cell)
-            attempted = cell.id in self._work.answers or not cell.is_answer
+            attempted = cell.id in self._work.answers or not cell.is_answer or self._may_be_elsewhere(cell)
             what = "" if attempted else say("no_attempt")
             return CellMark(cell.id, None if attempted else 0.0, what, attempted=attempted) if graded else None
         if cell.kind != "code":
@@ -75,6 +76,15 @@ class _Marking:
         if not cell.is_demo:
             self._run_given(index, source)
         return None
+
+    def _may_be_elsewhere(self, blank: Cell) -> bool:
+        """A blank written answer is 0 unseen only if the student wrote nothing anywhere."""
+        if blank.kind == "code" or not any(
+            found.cell.kind != "code" and not found.cell.nbgrader for found in self._work.own
+        ):
+            return False
+        self._work.repairs.append(f"{blank.id}: blank, but the notebook has other text that a person should read")
+        return True
 
     def _run(self, index: int, source: str, position: int | None = None, checked_at: int = 0) -> Ran | Cause:
         """Run a cell and, if it has a `position`, whatever it needs from the rest of the student's notebook."""
@@ -95,7 +105,7 @@ class _Marking:
     def _run_given(self, index: int, source: str) -> None:
         if edited := _edited_in_place(self._master, self._work, index):
             source, self._started = edited.source, True
-        ran = self._run(index, source)
+        ran = self._run(index, source + _SILENCE * (bool(self._master.exercises) and "Lesson(" in source))
         if not self._started and (isinstance(ran, tuple) or ran.raised):
             cause = ran[0] if isinstance(ran, tuple) else ran.raised and f"{ran.raised.kind}: {ran.raised.message}"
             raise Unmarkable(f"the assignment's own set-up failed, before any of the student's code ran ({cause})")

@@ -23,7 +23,7 @@ class Place:
 class SpareCode:
     def __init__(self, master: Master, work: Recovered) -> None:
         given = [cell for cell in master.cells if cell.kind == "code" and not cell.is_answer and not cell.is_demo]
-        self._given = {n for cell in given for s in statements(cell.source) for n in s.defines | s.changes}
+        self._given = {n for cell in given for s in statements(cell.source) for n in s.defines | s.assigns}
         self._given |= vars(builtins).keys()
         self._exercises = {name for cell in master.cells if cell.is_answer for name in definitions(cell)}
         self._statements: dict[Place, Statement] = {}
@@ -39,8 +39,7 @@ class SpareCode:
         if statement.defines & self._exercises:
             return
         self._statements[place] = statement
-        # `sum = 0` in a scratch cell is an accident; `from math import pow` is meant.
-        for name in statement.defines | (statement.changes - self._given - self._exercises):
+        for name in statement.defines | (statement.assigns - self._exercises) | (statement.alters - self._given):
             self._sources[name].append(place)
 
     def has_run(self, position: int) -> None:
@@ -53,23 +52,27 @@ class SpareCode:
         """
         own = statements(source)
         waiting = {"*"} | {name for statement in own for name in statement.needs}
+        called = {name for statement in own for name in statement.calls}
         seen, places = set(), set()
         while waiting:
             seen.add(name := waiting.pop())
             sources = self._sources.get(name, [])
+            if name in self._given and name in called:  # Then `sum = 0` in a scratch cell was an accident.
+                sources = [place for place in sources if name in self._statements[place].defines]
             above = [place for place in sources if place.cell <= checked_at]
-            for place in above or ([] if name in self._given else sources):
+            for place in above or ([] if name in self._given or name == "*" else sources):
                 if place.cell != position and place not in self._done:
                     places.add(place)
                     waiting |= self._statements[place].needs - seen
+                    called |= self._statements[place].calls
         self._done |= places
         # A default argument or a decorator is needed at once, so only what would overwrite the cell's names waits.
-        bound = {name for statement in own for name in statement.defines | statement.changes}
+        bound = {name for statement in own for name in statement.defines | statement.assigns}
         late = {p for p in places if p.cell > position and bound & self._touches(self._statements[p])}
         return self._in_order(places - late), self._in_order(late)
 
     def _touches(self, statement: Statement) -> frozenset[str]:
-        return statement.defines | statement.changes | statement.needs
+        return statement.defines | statement.assigns | statement.needs
 
     def _in_order(self, places: Iterable[Place]) -> list[str]:
         return [self._statements[place].source for place in sorted(places)]

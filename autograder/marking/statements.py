@@ -19,12 +19,15 @@ warnings.filterwarnings("ignore", module="<cell>")
 
 @dataclass(frozen=True)
 class Statement:
-    """It `defines` names by def, class or import; it `changes` them in any other way."""
+    """It `defines` names by def, class, import or as another name for a function; it `assigns` any other value;
+    it `alters` a value in place. It `calls` some of the names that it `needs`, or uses their attributes."""
 
     source: str
     defines: frozenset[str]
-    changes: frozenset[str]
+    assigns: frozenset[str]
+    alters: frozenset[str]
     needs: frozenset[str]
+    calls: frozenset[str]
 
 
 @lru_cache(maxsize=256)
@@ -54,24 +57,33 @@ def _statement(node: ast.stmt) -> Statement:
     source = ast.unparse(node)
     top = symtable.symtable(source, "<cell>", "exec")
     defines = {s.get_name() for s in top.get_symbols() if s.is_imported() or s.is_namespace()}
-    changes = {s.get_name() for s in top.get_symbols() if s.is_assigned()} - defines
-    if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
-        defines.add("*")
-    if not isinstance(node, ast.FunctionDef | ast.ClassDef):
-        changes |= {name for inner in ast.walk(node) if (name := _changed_in_place(inner))}
+    assigns = {s.get_name() for s in top.get_symbols() if s.is_assigned()} - defines
+    match node:
+        case ast.ImportFrom(names=[ast.alias(name="*")]):
+            defines.add("*")
+        case ast.Assign(value=ast.Lambda() | ast.Name() | ast.Attribute()):
+            defines, assigns = assigns, set()
+    inner = list(ast.walk(node))
+    runs_now = [] if isinstance(node, ast.FunctionDef | ast.ClassDef) else inner
+    alters = {
+        _root(one)
+        for one in runs_now
+        if isinstance(one, ast.Subscript | ast.Attribute) and isinstance(one.ctx, ast.Store)
+    }
+    for one in runs_now:
+        if isinstance(one, ast.Expr) and isinstance(one.value, ast.Call) and isinstance(one.value.func, ast.Attribute):
+            alters.add(_root(one.value.func))
+    calls = {_root(one.func) for one in inner if isinstance(one, ast.Call)}
+    calls |= {_root(one) for one in inner if isinstance(one, ast.Attribute)}
     tables, needs = [top], set()
     for table in tables:
         tables += table.get_children()
         needs |= {s.get_name() for s in table.get_symbols() if s.is_referenced() and (table is top or s.is_global())}
-    return Statement(source, frozenset(defines), frozenset(changes), frozenset(needs))
+    return Statement(source, *map(frozenset, (defines, assigns, alters, needs, calls)))
 
 
-def _changed_in_place(node: ast.AST) -> str | None:
-    """`table` in `table["a"] = 1` or `table.update(...)`."""
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
-        node = node.value.func
-    elif not (isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store)):
-        return None
+def _root(node: ast.AST) -> str:
+    """`table` in `table["a"]` or `table.update`."""
     while isinstance(node, ast.Subscript | ast.Attribute):
         node = node.value
-    return node.id if isinstance(node, ast.Name) else None
+    return node.id if isinstance(node, ast.Name) else ""

@@ -7,7 +7,10 @@ from dataclasses import dataclass, replace
 from autograder.recovery.reading import Cell
 
 _DEFINITION = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
-_PROSE = re.compile(r"(?!(?:from|import|def|class|for|while|if|with|assert)\b)(?:[\w']+,? ){3}|[^\x00-\x7f]{4}")
+_QUOTED = re.compile(r"(\"\"\"|''').*?\1", re.DOTALL)
+_CODE = re.compile(
+    r"^[ \t]*(?:[%!]|(?:import|from) [\w.]+(?:$| as | import )|def |[\w.]+(?:[(\[]| *=|, *\w+ *=))", re.MULTILINE
+)
 _FENCED = re.compile(r"\A\s*```\w*\n(.*?)\n?```\s*\Z", re.DOTALL)
 
 
@@ -35,7 +38,7 @@ class Recovered:
 
 def definitions(cell: Cell) -> set[str]:
     """The functions and classes that a cell defines, even if it has a syntax error."""
-    return set(_DEFINITION.findall(cell.source))
+    return set(_DEFINITION.findall(_QUOTED.sub("", cell.source)))
 
 
 def recover(cells: list[Cell], handed_out: list[Cell]) -> Recovered:
@@ -120,11 +123,11 @@ def _in_its_place(index: int, handed_out: list[Cell], kept: dict[int, Found], sp
         for found in spare
         if found.after in (index - 1, index) and found.cell.id not in others and not found.cell.nbgrader
     ]
-    fitting = [found for found in here if (slot.kind == "code") == _is_code(found.cell)]
+    fitting = [found for found in here if (found.cell.kind == "code" if slot.kind == "code" else is_prose(found.cell))]
     return fitting[:1] if index + 1 < len(handed_out) and handed_out[index + 1].is_answer else fitting
 
 
-def _is_code(cell: Cell) -> bool:
-    """JupyterLab's new cells are code cells, and people write prose in them, bare or as comments."""
-    lines = [line for line in cell.text.splitlines() if not line.lstrip().startswith("#")]
-    return cell.kind == "code" and bool(lines) and not _PROSE.match(lines[0])
+def is_prose(cell: Cell) -> bool:
+    """JupyterLab's new cells are code cells, and people write in them: bare, in quotes or as comments."""
+    code = "\n".join(line for line in _QUOTED.sub("", cell.text).splitlines() if not line.lstrip().startswith("#"))
+    return cell.kind != "code" or not _CODE.search(code)

@@ -41,8 +41,8 @@ def fill_worksheet(path: Path, rows: list[Row], lessons_named: bool) -> Filled:
     if not lessons_named:
         wanted = set(participants)
         lessons = {row.lesson for row in rows if any(result.lms in wanted for result in row.results)} or lessons
-        if len(lessons) > 1 and not wanted & owners.keys():
-            raise Problem(f"Nothing says which lesson {path.name} is for. Name it with --lesson.")
+        if len(lessons) > 1:
+            raise Problem(f"{path.name} could be for {' or '.join(sorted(lessons))}. Name its lessons with --lesson.")
     by_student, by_address = defaultdict(list), defaultdict(set)
     for row in rows:
         if row.lesson in lessons:

@@ -59,7 +59,9 @@ def test_a_lesson_has_all_its_parts(name):
     assert len(lesson.exercises) >= 4 and any(exercise.spec.bug for exercise in lesson.exercises)
     assert len(lesson.text["recall"]) == 3 and lesson.text["written"]["guide"]
     script = (lesson.folder / "lesson.md").read_text("utf-8")
-    assert re.search(r"data\.(ames|flights|co2|grunfeld)\(\)", script)
+    code = [cell.source for cell in lesson.cells if cell.role == "demo"]
+    code += [path.read_text("utf-8") for path in lesson.folder.glob("synthetic.py")]
+    assert re.search(r"\b(ames|flights|co2|grunfeld)\(\)", "\n".join(code))
     closing = ["In practice", "Common misconceptions", "Recall", "In your own words", "Check yourself", "Next"]
     assert re.findall(r"^## (.*)", script, re.MULTILINE)[-6:] == closing
     solution = nbformat.read(course.SOLUTIONS / f"{name}.ipynb", 4)

@@ -72,6 +72,8 @@ LAYOUTS = {
     "numbers typed by hand": (["ann_08_2027_x.ipynb", "bob_08_2027_x.ipynb"], ["ann_08_2027_x", "bob_08_2027_x"]),
     "a wrapper like an LMS's": ([f"ml@2027_1_2_a/ann/{F}", f"ml@2027_1_2_a/bob/{F}"], ["ann", "bob"]),
     "two downloads": ([f"week 1/user1_1_71_{F}", f"week 2/user1_1_85_{F}", f"week 2/wubo_2_86_{F}"], ["1", "2"]),
+    "a blank beside the wrapper": ([f"all/ann/{F}", f"all/bob/{F}", F], ["ann", "bob", L]),
+    "weeks": ([f"week1/ann/{F}", f"week 5/ann/{F}", f"week 5/bob/{F}", f"Weekes/{F}"], ["ann", "bob", "Weekes"]),
     "zip each": ({"ann.zip": zipped({f"my_work/{F}": "{}"}), "bob.zip": zipped({F: "{}"})}, ["ann", "bob"]),
     "canvas zips": ({"leeann_101_90001_w.zip": zipped({F: "{}"}), "wubo_102_90002_w.zip": b"broken"}, ["101", "102"]),
 }
@@ -148,6 +150,10 @@ ROSTER = [
 )
 def test_the_roster_supplies_the_identity(gather, file, student):
     assert list(gather([file], roster=ROSTER)) == [student]
+
+
+def test_the_roster_tells_a_folder_of_students_from_a_student(gather):
+    assert sorted(gather(["s2.ipynb", "monday/s3.ipynb", "monday/s4/x.ipynb"], roster=ROSTER)) == ["s2", "s3", "s4"]
 
 
 def test_an_ambiguous_identity_gets_a_message_and_no_guess(gather):

@@ -58,6 +58,18 @@ def test_a_workbook_with_numbers_and_two_name_columns(tmp_path):
     assert read_roster(tmp_path / "roster.xlsx") == [Student("20270001", "Ann Lee")]
 
 
+def test_valid_utf_8_is_never_taken_for_another_encoding(tmp_path):
+    rows = [["id", "name"], ["1", "Vaë Fübâ-Fiçfâvö"], ["2", "Zoë Ørn"]]
+    assert [student.name for student in read_roster(saved(tmp_path, rows))] == [rows[1][1], rows[2][1]]
+
+
+def test_other_forms_of_lms_export_are_rosters(tmp_path):
+    canvas = [["LastName", "FirstName", "ID", "Section"], ["Points Possible", "", "", ""], ["Lee", "Ann", "101", "A"]]
+    assert read_roster(saved(tmp_path, canvas)) == [Student("101", "Ann Lee", "", "101")]
+    moodle = [["Identificador", "Dirección de correo"], ["Participante12", "ann@example.org"]]
+    assert [(s.id, s.aliases) for s in read_roster(saved(tmp_path, moodle))] == [("ann@example.org", ("moodle:12",))]
+
+
 def test_a_canvas_export_is_a_roster(tmp_path):
     rows = [
         ["Student", "ID", "SIS User ID", "Section"],

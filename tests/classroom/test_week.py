@@ -171,6 +171,24 @@ def test_a_damaged_class_gets_a_message(root, inbox, file, text, words):
     assert words in heldout("grade", inbox, "--class", root, ok=False)
 
 
+def test_an_earlier_lesson_in_a_later_upload_changes_no_marks(root, tmp_path):
+    start, name = "00_start_here", "w_{}_attempt_2027-01-{}-09-00-00_{}".format
+    for student in ("ann", "bob", "cy"):
+        Notebook(start).save(tmp_path / "first", name(student, 10, "x.ipynb"))
+        Notebook().save(tmp_path / "second", name(student, 20, "x.ipynb"))
+    Notebook(start).save(tmp_path / "second", name("ann", 20, "again.ipynb"))
+    Notebook(start, solved=False).save(tmp_path / "second", name("bob", 20, "blank.ipynb"))
+    Notebook("06_leave_one_out_encoding", solved=False).save(tmp_path / "second", name("bob", 20, "next.ipynb"))
+    (tmp_path / "second" / name("cy", 20, f"{start}.pdf")).write_bytes(b"%PDF")
+    heldout("grade", tmp_path / "first", "--class", root)
+    before = grades(root, start)
+    heldout("grade", tmp_path / "second", "--class", root)
+    assert grades(root, start) == before and len(before) == 3
+    assert {row["lesson"] for row in read_csv(root / "grades.csv")} == {start, LESSON}
+    (sheet := tmp_path / "sheet.csv").write_text("Identifier,Status,Grade,Maximum grade\nParticipant 1,ok,,10")
+    assert "--lesson" in heldout("export", "--class", root, "--moodle", sheet, ok=False)
+
+
 def test_the_instructors_guide_runs_as_written(tmp_path, monkeypatch):
     guide = (course.ROOT / "docs" / "instructor.md").read_text("utf-8")
     commands = [line for block in re.findall(r"```sh\n(.*?)```", guide, re.DOTALL) for line in block.splitlines()]
@@ -181,11 +199,11 @@ def test_the_instructors_guide_runs_as_written(tmp_path, monkeypatch):
         assert program == "heldout"
         if arguments[0] != "formgrade":  # It runs until it is stopped; the next test drives it.
             heldout(*arguments)
-    rows = read_csv(tmp_path / "my-class" / "grades.csv")
+    rows = read_csv(tmp_path / "practice" / "grades.csv")
     assert len(rows) == 30 and {"awaiting_manual", "graded"} <= {row["status"] for row in rows}
-    report = (tmp_path / "my-class" / "report.html").read_text("utf-8")
+    report = (tmp_path / "practice" / "report.html").read_text("utf-8")
     assert "What to teach again" in report and "s00" in report and not re.search("<script|src=|https?:", report)
-    assert (tmp_path / "my-class" / "export" / "feedback.zip").exists()
+    assert (tmp_path / "practice" / "export" / "feedback.zip").exists()
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on the PATH")

@@ -129,6 +129,13 @@ FULL_MARKS = {
         lambda n: n.cell("setup-").update(source=n.cell("setup-")["source"] + "\nimport statistics"),
         doing("statistics.mean([1])"),
     ),
+    "old attempt in quotes": after_answer("'''\n" + WRONG + "\n'''"),
+    "hint left in the answer": answer(
+        f"lesson.hint({FIRST.name!r})\nlesson.solution({FIRST.name!r})\n{FIRST.reference}"
+    ),
+    "given names reused": then(before_answer("data = {'a': 1}\nfilter = lambda: 2"), doing("data['a'] + filter()")),
+    "star import at the end": then(doing("max(1, 2)"), lambda n: n.insert(len(n.cells), "from numpy import *")),
+    "written at the end": lambda n: n.write("YOUR ANSWER HERE").insert(len(n.cells), "My view.", "markdown"),
     "Ann [late]": then(),
     "José 李": then(),
 }
@@ -227,7 +234,7 @@ def marked(new_class, tmp_path_factory):
             n.index("written-") + 1, "My view.", "markdown"
         ),
         "written in a code cell": lambda n: n.write("YOUR ANSWER HERE").insert(
-            n.index("written-") + 1, "It is My view."
+            n.index("written-") + 1, "1. I’d say (in short): My view."
         ),
         "written under the question": lambda n: (
             n.write("YOUR ANSWER HERE").cells[n.index("written-") - 1].update(source="Why? My view.")
