@@ -56,15 +56,18 @@ def call(
         try:
             return Outcome(flatten(namespace[name](*arguments)), printed=printed.getvalue())
         except (Exception, SystemExit) as error:
-            return Outcome(raised=describe(error, namespace), printed=printed.getvalue())
+            return Outcome(raised=describe(error, namespace, name), printed=printed.getvalue())
 
 
-def describe(error: BaseException, namespace: dict[str, Any]) -> Raised:
+def describe(error: BaseException, namespace: dict[str, Any], function: str = "") -> Raised:
     own = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_globals is namespace]
     kind, message = type(error).__name__, str(error)[:MOST_CHARACTERS]
     if not own:
         return Raised(kind, message)
-    code, line = own[-1][0].f_code, own[-1][1]
+    # Deeper lines may be in a given function, which the learner neither wrote nor can change.
+    cell = getattr(getattr(namespace.get(function), "__code__", None), "co_filename", None)
+    frame, line = ([one for one in own if one[0].f_code.co_filename == cell] or own)[-1]
+    code = frame.f_code
     text = linecache.getline(code.co_filename, line).strip()
     return Raised(kind, message, code.co_filename, line, text, code.co_qualname.partition(".")[0])
 

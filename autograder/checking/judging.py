@@ -1,6 +1,5 @@
 """Is an answer right and, if not, which known mistake is it? Checking and marking share this."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,18 +48,19 @@ def _diagnose(exercise: ExerciseKey, seen: list[Observation], first: int) -> Mis
         if same([one.trace for one in seen], traces, exercise.tolerance):
             return mistake
     # A learner with two mistakes matches neither throughout. Agreement on the case that is shown still
-    # counts, if it is in a wrong fraction, which unlike 0, NaN or False is not hit by chance.
-    if _has_wrong_fraction(seen[first].value, read(seen[first].case.expected), exercise.tolerance):
+    # counts, if it is in an awkward wrong number, which unlike 0, 3/4, NaN or False is not hit by chance.
+    if _has_awkward_error(seen[first].value, read(seen[first].case.expected), exercise.tolerance):
         alike = [m for m, traces in known if same(seen[first].trace, traces[first], exercise.tolerance)]
         if len(alike) == 1:
             return alike[0]
     return None
 
 
-def _has_wrong_fraction(yours: Any, expected: Any, tolerance: float) -> bool:
+def _has_awkward_error(yours: Any, expected: Any, tolerance: float) -> bool:
     if isinstance(yours, list) and isinstance(expected, list):
-        return any(_has_wrong_fraction(a, b, tolerance) for a, b in zip(yours, expected))
+        return any(_has_awkward_error(a, b, tolerance) for a, b in zip(yours, expected))
     if isinstance(yours, dict) and isinstance(expected, dict):
-        return any(_has_wrong_fraction(yours[key], expected.get(key), tolerance) for key in yours)
-    fraction = isinstance(yours, float) and math.isfinite(yours) and not (2 * yours).is_integer()
-    return fraction and not same(yours, expected, tolerance)
+        return any(_has_awkward_error(yours[key], expected.get(key), tolerance) for key in yours)
+    if not isinstance(yours, float) or not abs(yours) < 1e15 or same(yours, expected, tolerance):
+        return False
+    return not any(same(n * yours, round(n * yours), 1e-9) for n in (range(1, 21) if abs(yours) <= 1 else [2]))
