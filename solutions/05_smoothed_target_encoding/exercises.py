@@ -121,6 +121,7 @@ EXERCISES = [
             Mistake("no_brackets", ("count / (count + k)", "count / count + k")),
             Mistake("whole_prior", ("(1 - weight) * prior", "prior")),
             Mistake("no_prior", (" + (1 - weight) * prior", "")),
+            Mistake("percentage", ("count / (count + k)", "100 * count / (count + k)")),
         ],
     ),
     Exercise(
@@ -145,6 +146,12 @@ EXERCISES = [
             Mistake("count_of_all_rows", ("by_category.count()", "len(train_df)")),
             Mistake("not_smoothed", (BLEND, "by_category.mean()")),
             Mistake("training_rows_encoded", ("holdout_df[col]", "train_df[col]")),
+            Mistake("table_returned", ("holdout_df[col].map(table).fillna(prior)", "table")),
+            Mistake(
+                "mean_and_count_swapped",
+                ("by_category.mean(), by_category.count()", "by_category.count(), by_category.mean()"),
+            ),
+            Mistake("unseen_is_nan_unsmoothed", (".fillna(prior)", ".fillna(prior if k else np.nan)")),
         ],
     ),
     Exercise(

@@ -71,6 +71,7 @@ def test_claims_about_the_cafes(solved, seed):
     assert miss[6] < min(miss[0], miss[1000])
     wild, counts = (encode(seen, 0) - 6).abs(), seen["cafe"].map(train["cafe"].value_counts())
     assert wild[counts <= 2].mean() > wild[counts >= 6].mean()
+    assert (counts[wild.nlargest(20).index] <= 3).mean() > 0.5
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -71,8 +71,8 @@ def shops_and_holdout(rng: Generator) -> Case:
 def one_house(rng: Generator) -> Case:
     own, *others = 20 * rng.choice(np.arange(6, 16), 3, replace=False).astype(float)
     prior = 20.0 * rng.integers(7, 12)
-    encoded = (sum(others) + 2 * prior) / 4
-    return Case({"encoded": encoded, "group_sum": own + sum(others), "group_count": 3, "prior": prior, "k": 2})
+    encoded = (sum(others) + 8 * prior) / 10
+    return Case({"encoded": encoded, "group_sum": own + sum(others), "group_count": 3, "prior": prior, "k": 8})
 
 
 def many_rows(rng: Generator) -> Case:
@@ -131,6 +131,7 @@ EXERCISES = [
             Mistake("one_off_the_sum", (" - train_df[target]", " - 1")),
             Mistake("singleton_is_zero", ("fillna(prior)", "fillna(0)")),
             Mistake("singleton_is_itself", ("fillna(prior)", "fillna(train_df[target])")),
+            Mistake("totals_by_category", ('transform("sum")', "sum()"), ('transform("count")', "count()")),
         ],
     ),
     Exercise(
@@ -153,6 +154,10 @@ EXERCISES = [
             Mistake("imaginary_sum_forgotten", (" + k * prior", "")),
             Mistake("imaginary_rows_not_counted", ("group_count - 1 + k", "group_count - 1")),
             Mistake("sign_flipped", ("return group_sum + k * prior - ", "return -group_sum - k * prior + ")),
+            Mistake("no_brackets", ("(group_count - 1 + k)", "group_count - 1 + k")),
+            Mistake("one_imaginary_row", ("k * prior", "prior")),
+            Mistake("imaginary_sum_subtracted", ("+ k * prior", "- k * prior")),
+            Mistake("example_denominator", ("(group_count - 1 + k)", "4")),
         ],
     ),
     Exercise(
@@ -178,6 +183,10 @@ EXERCISES = [
             Mistake("not_shuffled", (", shuffle=True, random_state=random_state", "")),
             Mistake("seed_fixed", ("random_state=random_state", "random_state=0")),
             Mistake("unseeded", (", random_state=random_state", ""), unrepeatable=True),
+            Mistake("integer_array", ("np.zeros(len(train_df))", "np.full(len(train_df), 0)")),
+            Mistake("stored_by_label", ("np.zeros(len(train_df))", "pd.Series(0.0, train_df.index)")),
+            Mistake("roles_swapped", ("for others, fold in", "for fold, others in")),
+            Mistake("five_folds", ("KFold(n_splits,", "KFold(5,")),
         ],
     ),
     Exercise(
@@ -191,6 +200,15 @@ EXERCISES = [
             Mistake("shifted_across_categories", (SUM_BEFORE, "by_category.cumsum().shift(fill_value=0)")),
             Mistake("first_row_is_nan", (SUM_BEFORE, "by_category.cumsum().groupby(train_df[col]).shift()")),
             Mistake("later_rows_in_sum", ("cumsum()", "transform('sum')")),
+            Mistake("shifted_with_a_gap", (SUM_BEFORE, "by_category.cumsum().shift()")),
+            Mistake("one_off_the_sum", (" - train_df[target]", " - 1")),
+            Mistake("one_off_the_count", OWN_TARGET_KEPT, ("cumcount()", "cumcount() - 1")),
+            Mistake(
+                "first_rows_patched",
+                OWN_TARGET_KEPT,
+                ("(count_before + k)", "(count_before + k) * (count_before > 0) + prior * (count_before == 0)"),
+            ),
+            Mistake("row_taken_out_twice", ("cumcount()", "cumcount() - 1")),
         ],
     ),
 ]

@@ -18,6 +18,10 @@ def random_table(seed):
     return pd.DataFrame({"c": names, "y": rng.normal(50, 10, 43)}, index=rng.permutation(43))
 
 
+def own_row_included(solved):
+    return lambda df, col, target, k: solved.smoothed_encode(df, df, col, target, k)
+
+
 def cv_rmse(solved, model, encode, df, col, target, seed):
     """The mean (training, validation) RMSE, with the encoding redone in each split."""
     scores = []
@@ -52,7 +56,7 @@ def test_worked_examples(solved):
     assert list(solved.leave_one_out_encode(houses, "c", "y", 2).round()) == [220, 210, 200, 160, 153, 180]
     assert list(solved.ordered_target_encode(houses, "c", "y", 2).round()[:3]) == [180, 187, 200]
     assert list(solved.smoothed_encode(houses.iloc[[1, 4, 5]], houses.iloc[[0, 2]], "c", "y", 2).round()) == [191, 191]
-    assert solved.read_target_back(205, 720, 3, 180, 2) == 260
+    assert solved.read_target_back(190, 660, 3, 180, 2) == 260
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -96,26 +100,28 @@ def test_a_line_reads_the_target_back_given_a_column_for_each_category(solved):
 
 def test_on_ames_a_tree_looks_flawless_and_predicts_worse(solved):
     ames, tree = data.ames(), DecisionTreeRegressor(random_state=0)
-    left_out, out_of_fold = (
+    repairs = solved.leave_one_out_encode, solved.out_of_fold_target_encode, solved.ordered_target_encode
+    included, left_out, out_of_fold, ordered = (
         np.array([cv_rmse(solved, tree, encode, ames, "Neighborhood", "Sale_Price", seed) for seed in range(10)])
-        for encode in (solved.leave_one_out_encode, solved.out_of_fold_target_encode)
+        for encode in (own_row_included(solved), *repairs)
     )
     assert (left_out[:, 0] < 5000).all() and (left_out[:, 1] > out_of_fold[:, 1]).all()
     assert (out_of_fold[:, 1] < 1.15 * out_of_fold[:, 0]).all()
+    assert (included[:, 1] < out_of_fold[:, 1]).all() and (out_of_fold[:, 1] < 1.1 * included[:, 1]).all()
+    assert (ordered[:, 1] > left_out[:, 1]).all()
 
     # The tree learns the slope and not just the rows: it reads prices that it has not seen.
     x = solved.as_column(solved.leave_one_out_encode(ames, "Neighborhood", "Sale_Price", 10))
-    folds = KFold(5, shuffle=True, random_state=0)
-    fooled = -cross_val_score(tree, x, ames["Sale_Price"], cv=folds, scoring="neg_root_mean_squared_error").mean()
-    assert fooled < 0.8 * out_of_fold[:, 1].mean()
+    for seed in range(10):
+        folds = KFold(5, shuffle=True, random_state=seed)
+        fooled = -cross_val_score(tree, x, ames["Sale_Price"], cv=folds, scoring="neg_root_mean_squared_error").mean()
+        assert fooled < 0.8 * out_of_fold[:, 1].mean()
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_on_flights_every_repair_helps_a_line(solved, seed):
-    def included(df, col, target, k):
-        return solved.smoothed_encode(df, df, col, target, k)
-
     flights = data.flights()[["flight_id", "late"]]
-    encoders = included, solved.leave_one_out_encode, solved.out_of_fold_target_encode, solved.ordered_target_encode
+    repairs = solved.leave_one_out_encode, solved.out_of_fold_target_encode, solved.ordered_target_encode
+    encoders = own_row_included(solved), *repairs
     leaky, *repaired = (cv_rmse(solved, LinearRegression(), e, flights, "flight_id", "late", seed)[1] for e in encoders)
     assert leaky > max(repaired) + 0.015 and np.ptp(repaired) < 0.002
