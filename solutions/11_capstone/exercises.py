@@ -131,7 +131,8 @@ def more_flights(rng: Generator) -> Case:
 
 def repeat_facts(result: Any, case: dict[str, Any]) -> dict[str, Any]:
     train = case["train"]
-    times, late = np.bincount(np.ravel(result), minlength=len(case["late"])), case["late"][train]
+    rows, late = np.ravel(result), case["late"][train]
+    times = np.bincount(rows.clip(max=len(case["late"])), minlength=len(case["late"]))
     return {
         "outsiders": int(times.sum() - times[train].sum()),
         "late_twice": int(((times[train] == 2) & (late == 1)).sum()),

@@ -89,9 +89,9 @@ def test_an_exception_points_at_the_learners_own_line():
         f"KeyError at line 3 of the cell with `{APPLY}`" in text
         and "return train['Prise'].mean()" in text
         and "pandas" not in text
+    )
     learner.wrap(APPLY, "return as_feature('words')")
     assert "return as_feature('words')" in str(learner.failure(APPLY))
-    )
 
 
 @pytest.mark.parametrize(
