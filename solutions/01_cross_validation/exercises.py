@@ -152,6 +152,7 @@ EXERCISES = [
             ),
             Mistake("not_squared", ("misses**2", "misses")),
             Mistake("absolute", ("misses**2", "np.abs(misses)")),
+            Mistake("doubled", ("misses**2", "misses * 2")),
         ],
     ),
     Exercise(
@@ -167,6 +168,8 @@ EXERCISES = [
             Mistake("too_few_shuffled", ("rng.permutation(n_rows)", "rng.permutation(n_splits)")),
             Mistake("seed_fixed", ("default_rng(seed)", "default_rng(7)")),
             Mistake("seed_ignored", ("default_rng(seed)", "default_rng()"), unrepeatable=True),
+            Mistake("last_row_missing", ("rng.permutation(n_rows)", "rng.permutation(n_rows - 1)")),
+            Mistake("not_cut", (CUT, "shuffled")),
         ],
     ),
     Exercise(
@@ -179,6 +182,8 @@ EXERCISES = [
             Mistake("trains_on_validation_fold", ("number != turn", "number == turn")),
             Mistake("pair_swapped", ("(train, validation)", "(validation, train)")),
             Mistake("folds_not_joined", ("(train, validation)", "(others, validation)")),
+            Mistake("training_side_only", ("(train, validation)", "train")),
+            Mistake("number_for_fold", ("(train, validation)", "(train, turn)")),
         ],
     ),
     Exercise(
@@ -208,6 +213,7 @@ EXERCISES = [
             ),
             Mistake("spread_of_mses", ("np.std(rmses)", "np.std(fold_mses)")),
             Mistake("wrong_ddof", ("np.std(rmses)", "np.std(rmses, ddof=1)")),
+            Mistake("not_averaged", ("np.mean(rmses)", "rmses")),
         ],
     ),
     Exercise(
@@ -220,6 +226,13 @@ EXERCISES = [
             Mistake("not_refitted", BEST_LINE),
             Mistake("best_score_reported", ("np.mean(scores)", "min(scores)")),
             Mistake("training_score_reported", ("np.mean(scores)", "holdout_mse(df, df, feature, target)")),
+            Mistake(
+                "worst_split_kept",
+                (REFIT, BEST_LINE[1].replace("argmin", "argmax")),
+                ("np.mean(scores)", "scores[best]"),
+            ),
+            Mistake("scores_not_averaged", ("np.mean(scores)", "scores")),
+            Mistake("rmse_for_mse", ("np.mean(scores)", "np.mean(np.sqrt(scores))")),
         ],
     ),
 ]

@@ -155,6 +155,9 @@ EXERCISES = [
             Mistake("labels_for_positions", ("y.iloc[", "y.loc[")),
             Mistake("all_rows_counted", ("in_fold.sum()", "in_fold.count()")),
             Mistake("share_for_count", ("in_fold.sum()", "in_fold.mean()")),
+            Mistake("positions_summed", ("y.iloc[validation]", "validation")),
+            Mistake("not_counted", ("in_fold.sum()", "in_fold")),
+            Mistake("no_positive_fails", ("in_fold.sum()", "in_fold.value_counts()[1]")),
         ],
     ),
     Exercise(
@@ -165,6 +168,7 @@ EXERCISES = [
             Mistake("order_reversed", ("positive > negative", "positive < negative")),
             Mistake("tie_is_a_win", ("positive > negative", "positive >= negative")),
             Mistake("divided_by_rows", (PAIRS, "len(y)")),
+            Mistake("half_for_wrong_order", ("positive == negative", "positive < negative")),
         ],
     ),
     Exercise(
@@ -179,6 +183,8 @@ EXERCISES = [
             Mistake("seed_ignored", (SHUFFLE, "np.random.permutation(positions)"), unrepeatable=True),
             Mistake("dealt_by_position", (DEAL, "shuffled % n_splits")),
             Mistake("folds_drawn_at_random", (DEAL, "rng.integers(0, n_splits, len(shuffled))")),
+            Mistake("a_fold_for_each_class", (DEAL, "label")),
+            Mistake("always_three", (DEAL, "np.arange(len(shuffled)) % 3")),
         ],
     ),
     Exercise(
@@ -191,6 +197,7 @@ EXERCISES = [
             Mistake("count_for_share", (".mean()", ".sum()")),
             Mistake("positions_compared", (SHARE, "held_out.isin(train).mean()")),
             Mistake("labels_for_positions", ("iloc[train]", "loc[train]"), ("iloc[validation]", "loc[validation]")),
+            Mistake("divided_by_all_rows", (".mean()", ".sum() / len(groups)")),
         ],
     ),
     Exercise(
@@ -203,6 +210,9 @@ EXERCISES = [
             Mistake("one_number_per_group", (LOOK_UP, "list(fold_of_group.values())")),
             Mistake("a_fold_for_every_group", ("turn % n_splits", "turn")),
             Mistake("numbered_from_one", ("turn % n_splits", "turn % n_splits + 1")),
+            Mistake("rows_take_turns", ("enumerate(groups.unique())", "enumerate(groups)")),
+            Mistake("groups_not_found", ("{name: turn % n_splits", "{turn: turn % n_splits")),
+            Mistake("always_two", ("turn % n_splits", "turn % 2")),
         ],
     ),
     Exercise(

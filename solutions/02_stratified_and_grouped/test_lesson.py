@@ -89,6 +89,25 @@ def test_shuffled_folds_recognise_patients(solved):
     assert np.mean(grouped) == pytest.approx(0.5, abs=0.03)
 
 
+def test_two_visits_flatter_and_more_flatter_more(solved):
+    def accuracy(visits, seed):
+        X, y, _ = synthetic.repeat_visits(200, visits, seed)
+        return cross_val_score(KNeighborsClassifier(5), X, y, cv=solved.shuffled_splits(len(y), 5, seed)).mean()
+
+    scores = np.array([[accuracy(visits, seed) for seed in range(15)] for visits in (1, 2, 3, 4, 6)])
+    assert scores[0].mean() == pytest.approx(0.5, abs=0.03)
+    assert scores[1].min() > 0.5
+    assert (np.diff(scores.mean(1)) > 0.04).all()
+
+
+def test_consecutive_blocks_are_firms_until_the_table_is_sorted_by_year(solved):
+    for firms, blocks in [(data.grunfeld(), 0.96), (data.grunfeld().sort_values("year", kind="stable"), 0.54)]:
+        X, y = np.log(firms[["value", "capital"]]), np.log(firms["invest"])
+        score = -cross_val_score(KNeighborsRegressor(5), X, y, cv=11, scoring=RMSE).mean()
+        assert score == pytest.approx(blocks, abs=0.01)
+        assert solved.rmse_on_unseen_groups(X, y, firms["firm"], 5) == pytest.approx(0.96, abs=0.01)
+
+
 def test_only_unseen_firms_tell_the_models_apart(solved):
     firms = data.grunfeld()
     X, y = np.log(firms[["value", "capital"]]), np.log(firms["invest"])
