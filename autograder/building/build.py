@@ -10,6 +10,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from autograder.building import notebooks
+from autograder.building.blanking import solution_notebook, student_notebook
 from autograder.building.drawing import PUBLIC_SEED, draw_key
 from autograder.building.executing import execute
 from autograder.building.source import read_lesson
@@ -59,13 +60,13 @@ def build(folder: Path, check: bool = False, force: bool = False) -> Built:
     master = notebooks.master_notebook(lesson)
     path, text = (
         root / "lessons" / f"{lesson.name}.ipynb",
-        notebooks.dumps(notebooks.student_notebook(master)),
+        notebooks.dumps(student_notebook(master)),
     )
     if _text(path) != text:
         replace(path, text)
 
     # Outputs hold timings, so they are kept until something that they come from changes.
-    solution = notebooks.solution_notebook(master)
+    solution = solution_notebook(master)
     origins = [
         *sorted((root / "helpers").glob("*.py")),
         *(folder / name for name in (*_FOR_STUDENTS, "text.toml")),

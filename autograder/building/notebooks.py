@@ -1,15 +1,12 @@
-"""The notebooks that a lesson's source becomes: the master, the student's copy and the solution."""
+"""The master notebook that a lesson's source becomes."""
 
-import copy
 from collections import Counter
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from nbgrader.preprocessors import ClearHiddenTests, ComputeChecksums, LockCells
 
-from autograder.building.blanking import ClearAnswers
 from autograder.building.source import LessonSource
 from autograder.checking.key import fingerprint
 from autograder.checking.report import inline_html
@@ -53,27 +50,8 @@ def master_notebook(lesson: LessonSource) -> NotebookNode:
     return new_notebook(cells=cells, metadata=metadata)
 
 
-def student_notebook(master: NotebookNode) -> NotebookNode:
-    """What `nbgrader generate_assignment` makes of the master, by the same steps."""
-    return _through(master, LockCells, ClearAnswers, ClearHiddenTests, ComputeChecksums)
-
-
-def solution_notebook(master: NotebookNode) -> NotebookNode:
-    notebook = _through(master, ClearHiddenTests)
-    for cell in notebook.cells:
-        cell.metadata.pop("heldout", None)
-    return notebook
-
-
 def dumps(notebook: NotebookNode) -> str:
     return nbformat.writes(notebook) + "\n"
-
-
-def _through(master: NotebookNode, *steps: Any) -> NotebookNode:
-    notebook = copy.deepcopy(master)
-    for step in steps:
-        notebook, _ = step().preprocess(notebook, {})
-    return notebook
 
 
 def _graded(cell: NotebookNode, name: str, solution: bool = False, points: int | None = None) -> NotebookNode:

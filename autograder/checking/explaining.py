@@ -16,9 +16,12 @@ from autograder.checking.words import say
 _USUAL_CAUSES = {
     "undefined_name": r"^NameError",
     "positions_as_labels": r"^KeyError: .*(None of \[|not in index)",
-    "array_is_no_series": r"'(numpy.ndarray|list)' object has no attribute '(iloc|loc|map|to_numpy|values|fillna)'",
+    "array_is_no_series": r"'(numpy.ndarray|list)' object has no attribute '(iloc|loc|isin|map|to_numpy|values|fillna)'",
     "one_dimension": r"Expected (a )?2(D|-dimensional)",
     "missing_values": r"Input (\w+ )?contains NaN",
+    "caret": r"'r?xor'|for \^|'bitwise_xor'",
+    "one_to_append": r"append\(\) takes exactly one",
+    "list_arithmetic": r"unsupported operand type.*'(list|range)'",
     "many_truths": r"truth value of (an array|a Series|a DataFrame)",
 }
 
@@ -32,7 +35,7 @@ def diagnosis(exercise: ExerciseKey, verdict: Verdict) -> tuple[str, str]:
     if verdict.unrepeatable:
         return say("unrepeatable"), say("unrepeatable_why")
     if raised := seen.outcome.raised:
-        return say("raised", kind=raised.kind), _advice(raised)
+        return say("raised", kind=raised.kind), _advice(raised, seen.case.inputs)
     if seen.outcome.result is None:
         return say("returned_nothing"), say("returned_nothing_why")
     if complaint := _misshapen(seen):
@@ -77,7 +80,9 @@ def _misshapen(seen: Observation) -> str:
     return ""
 
 
-def _advice(raised: Raised) -> str:
+def _advice(raised: Raised, inputs: dict[str, Any]) -> str:
+    if raised.kind == "KeyError" and (name := raised.message.strip("'").split(": ")[-1]) in inputs:
+        return say("parameter_in_quotes", name=name)
     if raised.kind == "TypeError" and not raised.line:
         return say("raised_on_call")
     error = f"{raised.kind}: {raised.message}"

@@ -48,7 +48,7 @@ def input_blocks(inputs: dict[str, Any]) -> list[Block]:
             lines.append(f"{name} = {_item(value, 5)}")
     blocks: list[Block] = [Code("\n".join(lines))] if lines else []
     if any(len(table.rows) > OPEN_ROWS for table in tables):  # They would push the point off the screen.
-        return [*blocks, Folded(", ".join(table.header[0] for table in tables), [Beside(list(tables))])]
+        return [*blocks, Folded(", ".join(table.header[0] or table.header[1] for table in tables), [Beside(list(tables))])]
     return [*blocks, Beside(list(tables))] if tables else blocks
 
 
@@ -102,4 +102,5 @@ def _frame_table(name: str, value: pd.DataFrame | pd.Series) -> Table:
     rows = [[show(cell) for cell in row] for row in corner.itertuples()]
     if corner.shape != frame.shape:
         rows.append([say("shape", rows=len(frame), columns=frame.shape[1])] + ["…"] * corner.shape[1])
-    return Table([name, *map(str, corner.columns)], rows)
+    header = ["", name] if isinstance(value, pd.Series) else [name, *map(str, corner.columns)]
+    return Table(header, rows)

@@ -1,14 +1,19 @@
 """Putting lessons into a class, where they stay as they were handed out, and releasing what is in `source/`."""
 
 import logging
+import multiprocessing
+import os
 from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from autograder import course
 from autograder.classroom.folder import ClassFolder
-from autograder.classroom.gradebook import Gradebook
+from autograder.classroom.gradebook import Gradebook, open_gradebook
 from autograder.files import write_whole
 from autograder.problem import Problem
+from autograder.startup import skip_iri_grammar
 
 
 def assignments(folder: ClassFolder) -> list[str]:
@@ -20,11 +25,26 @@ def notebooks(directory: Path) -> list[Path]:
     return sorted(directory.glob("[!.]*.ipynb"))
 
 
-def add_lessons(folder: ClassFolder, book: Gradebook, names: Iterable[str]) -> None:
-    """Freeze those of the course's lessons that the class does not have yet."""
-    for name in sorted(set(names) - set(assignments(folder))):
-        _freeze(folder, name)
-    release(folder, book)
+def add_lessons(folder: ClassFolder, names: Iterable[str]) -> None:
+    """Freeze and release those of the course's lessons that the class does not have yet."""
+    new = sorted(set(names) - set(assignments(folder)), reverse=True)  # The later lessons are the slower ones.
+    for name in new:
+        if not (course.SOLUTIONS / name / "lesson.md").exists():
+            raise Problem(f"This copy of the course has no solutions, so it cannot add {name} to a class.")
+    with ExitStack() as stack:
+        drawn: Iterable[tuple[str, str, str]] = []
+        if new:  # Other processes draw the keys while this one loads nbgrader and releases what is ready.
+            processes = min(len(new), os.cpu_count() or 1, 4)
+            pool = stack.enter_context(multiprocessing.get_context("spawn").Pool(processes, skip_iri_grammar))
+            drawn = pool.imap_unordered(partial(_draw, seed=folder.seed()), new)
+        book = stack.enter_context(open_gradebook(folder))
+        for name, key, master in drawn:
+            write_whole(folder.secret_key(name), key.encode())
+            write_whole(folder.public_key(name), (course.KEYS / f"{name}.json").read_bytes())
+            # Last, because it is the notebook that makes the lesson part of the class.
+            write_whole(folder.source(name) / f"{name}.ipynb", master.encode())
+            release(folder, book)
+        release(folder, book)
 
 
 def release(folder: ClassFolder, book: Gradebook) -> None:
@@ -39,18 +59,13 @@ def release(folder: ClassFolder, book: Gradebook) -> None:
                 break
 
 
-def _freeze(folder: ClassFolder, name: str) -> None:
+def _draw(name: str, seed: int) -> tuple[str, str, str]:
     from autograder.building.drawing import draw_key
     from autograder.building.notebooks import dumps, master_notebook
     from autograder.building.source import read_lesson
 
-    if not (course.SOLUTIONS / name / "lesson.md").exists():
-        raise Problem(f"This copy of the course has no solutions, so it cannot add {name} to a class.")
     lesson = read_lesson(course.SOLUTIONS / name)
-    write_whole(folder.secret_key(name), draw_key(lesson, folder.seed(), secret=True).dumps().encode())
-    write_whole(folder.public_key(name), (course.KEYS / f"{name}.json").read_bytes())
-    # Last, because it is the notebook that makes the lesson part of the class.
-    write_whole(folder.source(name) / f"{name}.ipynb", dumps(master_notebook(lesson)).encode())
+    return name, draw_key(lesson, seed, secret=True).dumps(), dumps(master_notebook(lesson))
 
 
 class _Errors(logging.Handler):

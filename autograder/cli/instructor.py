@@ -1,6 +1,6 @@
 """The instructor's commands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,13 +25,17 @@ _lessons = click.option(
 
 @contextmanager
 def _opened(
-    root: Path, create: bool = False, timezone: str | None = None
+    root: Path, create: bool = False, timezone: str | None = None, lessons: Sequence[str] = ()
 ) -> Iterator[tuple["ClassFolder", "Gradebook"]]:
     from autograder.classroom.folder import open_class
     from autograder.classroom.gradebook import open_gradebook
+    from autograder.classroom.lessons import add_lessons
 
-    with open_class(root, click.echo, create, timezone) as folder, open_gradebook(folder) as book:
-        yield folder, book
+    with open_class(root, click.echo, create, timezone) as folder:
+        if lessons:
+            add_lessons(folder, lessons)
+        with open_gradebook(folder) as book:
+            yield folder, book
 
 
 def _chosen(wanted: tuple[str, ...], names: list[str]) -> list[str]:
@@ -44,12 +48,8 @@ def _chosen(wanted: tuple[str, ...], names: list[str]) -> list[str]:
 @_timezone
 def init(root: Path, lessons: tuple[str, ...], timezone: str | None) -> None:
     """Make a class folder: a standard nbgrader course with its own secret cases."""
-    from autograder.classroom.lessons import add_lessons
-
-    names = _chosen(lessons, course.lesson_names())
-    with _opened(root, True, timezone) as (folder, book):
-        add_lessons(folder, book, names)
-    click.echo(f"{root} is ready, in the time zone {folder.zone.key}. Keep it private: it holds the solutions.")
+    with _opened(root, True, timezone, _chosen(lessons, course.lesson_names())) as (folder, _):
+        click.echo(f"{root} is ready, in the time zone {folder.zone.key}. Keep it private: it holds the solutions.")
 
 
 @click.command()
@@ -62,13 +62,11 @@ def handout(lessons: tuple[str, ...], root: Path, due: str | None, out: Path | N
     """Zip LESSONS, or all, for students: with checks and hints, without solutions."""
     from autograder.classroom.deadlines import set_due
     from autograder.classroom.handout import write_handout
-    from autograder.classroom.lessons import add_lessons
     from autograder.classroom.times import parse_time, show_time
 
     names, out = _chosen(lessons, course.lesson_names()), out or root / "handout.zip"
-    with _opened(root, True, timezone) as (folder, book):
+    with _opened(root, True, timezone, names) as (folder, book):
         moment = parse_time(due, folder.zone) if due else None
-        add_lessons(folder, book, names)
         write_handout(folder, names, out)
         for name in names if moment else []:
             set_due(book, name, moment)
@@ -89,7 +87,7 @@ def due(lesson: str, time: str, root: Path, student: str | None) -> None:
 
     with _opened(root) as (folder, book):
         name = course.find_lesson(lesson, sorted({*assignments(folder), *course.lesson_names()}))
-        add_lessons(folder, book, [name])
+        add_lessons(folder, [name])
         moment = None if time.strip().lower() == "none" else parse_time(time, folder.zone)
         if student is None:
             deadlines.set_due(book, name, moment)

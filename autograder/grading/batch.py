@@ -60,7 +60,7 @@ def grade(
         sorter, stored = Sorter(handed_out), {result.place: result for result in book.results()}
         everyone = without_stowaways([sorter.sort(submission) for submission in submissions], stored)
         names = {name for one in everyone for name in (*one.chosen, *one.unreadable)}
-        lessons.add_lessons(folder, book, {lesson for lesson, _ in names})
+        lessons.add_lessons(folder, {lesson for lesson, _ in names})
         registered = book.notebooks()
         masters = {name: load_master(folder, *name, registered[name]) for name in names}
         recorder = Recorder(folder, book, path)

@@ -78,7 +78,7 @@ def test_a_leak_that_nobody_foresaw_is_shown_by_what_moved():
     learner = Learner(NESTED)
     learner.wrap(APPLY, "return 0.9 * np.asarray(right(*inputs)) + 0.1 * inputs[1][inputs[3]].to_numpy()")
     text = str(learner.failure(APPLY))
-    assert "must not see" in text and "before" in text and "after" in text
+    assert "should not depend on" in text and "before" in text and "after" in text
 
 
 def test_an_exception_points_at_the_learners_own_line():
@@ -119,6 +119,12 @@ def test_common_accidents_are_named(body, words):
         ("LinearRegression().fit(pd.Series([0, 1]), [0, 1])", "as a table"),
         ("LinearRegression().fit([[np.nan], [1]], [0, 1])", "made a NaN"),
         ("np.zeros(2) or 1", "single True or False"),
+        ("inputs[0].groupby('col')", "without quotes"),
+        ("inputs[0].groupby(inputs[2])['target']", "without quotes"),
+        ("np.ones(2) ^ 2", "not a power"),
+        ("pd.Series([0.5]) ^ 2", "not a power"),
+        ("[].append(1, 2)", "brackets of its own"),
+        ("range(3) % 2", "NumPy array can"),
         ("houses", "another cell"),
     ],
 )
