@@ -83,10 +83,14 @@ def search_case(rng: Generator, df: pd.DataFrame, ks: Sequence[float], frame: st
 
 
 def won_by(rng: Generator, counts: list[int], names: tuple[str, str], ks: list[float], at: int, n_splits: int) -> Case:
-    """A search whose winner is `ks[at]`, so that no rule of position or size finds every case's winner."""
+    """A search that `ks[at]` wins, and whose first fold prefers `ks[0]`.
+
+    So no rule of position or size, and no look at one fold, finds every case's winner.
+    """
     while True:
         inputs = search_case(rng, sales(rng, counts, *names), ks, "train_df", n_inner_splits=n_splits)
-        if tables(inputs["train_df"], ks, n_splits, inputs["random_state"])[1].mean(axis=0).argmin() == at:
+        scores = tables(inputs["train_df"], ks, n_splits, inputs["random_state"])[1]
+        if scores.mean(axis=0).argmin() == at and scores[0].argmin() == 0:
             return Case(inputs)
 
 
@@ -98,16 +102,17 @@ def larger_search(rng: Generator) -> Case:
     return won_by(rng, [9, 6, 4, 3, 1], ("Town", "Rent"), [4, 20, 0.5], at=1, n_splits=3)
 
 
+def as_naive(search: Case) -> Case:
+    names = {"train_df": "df", "n_inner_splits": "n_splits"}
+    return Case({names.get(name, name): value for name, value in search.inputs.items()})
+
+
 def small_naive(rng: Generator) -> Case:
-    return Case(search_case(rng, sales(rng, [6, 4, 3]), [1, 10], "df", n_splits=2))
+    return as_naive(won_by(rng, [6, 4, 3], ("Street", "Price"), [1, 10], at=0, n_splits=3))
 
 
 def larger_naive(rng: Generator) -> Case:
-    """The folds prefer different values of k, so the mean of their best scores is not the best mean."""
-    inputs = search_case(rng, sales(rng, [9, 6, 4, 3, 1], "Town", "Rent"), [20, 0.5], "df", n_splits=3)
-    if len(set(tables(inputs["df"], [20, 0.5], 3, inputs["random_state"])[1].argmin(axis=1))) == 1:
-        raise Redraw
-    return Case(inputs)
+    return as_naive(won_by(rng, [9, 6, 4, 3, 1], ("Town", "Rent"), [0.5, 20], at=1, n_splits=2))
 
 
 def leaky_choices(df: pd.DataFrame, ks: Sequence[float], n_splits: int, seed: int) -> np.ndarray:
@@ -143,7 +148,7 @@ def unstable_nesting(rng: Generator) -> Case:
                 return Case(inputs)
 
 
-def gap(inputs: dict[str, Any]) -> float:
+def optimism(inputs: dict[str, Any]) -> float:
     """Nested minus naive, as a share of naive."""
     scores = tables(inputs["df"], inputs["k_candidates"], inputs["n_splits"], inputs["random_state"])
     nested, naive = SIMULATOR["estimates"](*scores)
@@ -158,7 +163,7 @@ def no_choice(rng: Generator) -> Case:
 
 def close_race(rng: Generator) -> Case:
     inputs = search_case(rng, sales(rng, [10, 7, 5, 3, 1], "Town", "Rent"), [20, 0.5], "df", n_splits=2)
-    if not gap(inputs) > 1e-3:
+    if not optimism(inputs) > 1e-3:
         raise Redraw
     return Case(inputs)
 
@@ -176,31 +181,44 @@ def column_case(
     return inputs | {"k_candidates": ks, "n_splits": n_splits, "random_state": seed_from(rng)}
 
 
+def column_search(
+    rng: Generator, n_rows: int, columns: list[str], target: str, ks: list[float], n_splits: int, at: int
+) -> Case:
+    """A search that is won by pair number `at`, counting every k of one column before the next column."""
+    while True:
+        inputs = column_case(rng, "train_df", n_rows, columns, target, ks, n_splits)
+        if tables(inputs["train_df"], ks, n_splits, inputs["random_state"])[1].mean(axis=0).argmin() == at:
+            return Case(inputs)
+
+
 def two_columns(rng: Generator) -> Case:
-    return Case(column_case(rng, "train_df", 13, ["Door", "Roof"], "Price", [10], 3))
+    return column_search(rng, 13, ["Door", "Roof"], "Price", [10], n_splits=3, at=0)
 
 
 def columns_and_ks(rng: Generator) -> Case:
-    return Case(column_case(rng, "train_df", 23, ["Town", "Agent"], "Rent", [20, 0.5], 2))
+    return column_search(rng, 23, ["Town", "Agent"], "Rent", [20, 0.5], n_splits=2, at=3)
+
+
+def overfitted(rng: Generator, n_rows: int, columns: list[str], target: str, ks: list[float], n_splits: int) -> Case:
+    """The splits disagree, so any choice made outside them shows, and so does a search on other folds."""
+    while True:
+        inputs = column_case(rng, "df", n_rows, columns, target, ks, n_splits)
+        df, seed = inputs["df"], inputs["random_state"]
+        inner, outer = tables(df, ks, n_splits, seed)
+        choices = inner.argmin(axis=1)
+        if len(set(choices)) > 1 and optimism(inputs) > 1e-3:
+            # The simulator's inner loop always has three folds.
+            reseeded = n_splits != 3 or (tables(df, ks, 3, seed, inner_seed=seed)[0].argmin(axis=1) != choices).any()
+            if reseeded and tables(df, ks, 3, 0)[1].mean(axis=0).argmin() != outer.mean(axis=0).argmin():
+                return Case(inputs)
 
 
 def noise_columns(rng: Generator) -> Case:
-    inputs = column_case(rng, "df", 25, ["Door", "Roof"], "Price", [10], 3)
-    if not gap(inputs) > 1e-3:
-        raise Redraw
-    return Case(inputs)
+    return overfitted(rng, 25, ["Door", "Roof"], "Price", [10], n_splits=2)
 
 
-def noise_columns_and_ks(rng: Generator) -> Case:
-    """The two splits choose different columns, and the search on all the rows has a winner of its own."""
-    ks = [20, 0.5]
-    while True:
-        inputs = column_case(rng, "df", 31, ["Town", "Agent"], "Rent", ks, 2)
-        inner, outer = tables(inputs["df"], ks, 2, inputs["random_state"])
-        if len(set(inner.argmin(axis=1) // len(ks))) == 2 and gap(inputs) > 1e-3:
-            on_all_rows = tables(inputs["df"], ks, 3, 0)[1].mean(axis=0).argmin()
-            if on_all_rows // len(ks) != outer.mean(axis=0).argmin() // len(ks):
-                return Case(inputs)
+def noise_ks(rng: Generator) -> Case:
+    return overfitted(rng, 31, ["Town"], "Rent", [20, 0.5], n_splits=3)
 
 
 def above_naive(result: Any, case: dict[str, Any]) -> dict[str, Any]:
@@ -224,6 +242,7 @@ EXERCISES = [
             Mistake("count_not_reduced", ("group_count - 1", "group_count")),
             Mistake("no_k_below", ("- 1 + k", "- 1")),
             Mistake("prior_once", ("k * global_mean", "global_mean")),
+            Mistake("prior_from_y", ("k * global_mean", "k * y.mean()")),
         ],
     ),
     Exercise(
@@ -235,6 +254,10 @@ EXERCISES = [
             Mistake("mean_of_means", ("train_df[target].mean()", "train_df.groupby(col)[target].mean().mean()")),
             Mistake("one_left_out", ("(counts + k)", "(counts - 1 + k)")),
             Mistake("unseen_is_zero", (".fillna(prior)", ".fillna(0)")),
+            Mistake("no_k_below", ("(counts + k)", "counts")),
+            Mistake("no_brackets_above", ("(sums + k * prior)", "sums + k * prior")),
+            Mistake("no_brackets_below", ("(counts + k)", "counts + k")),
+            Mistake("no_brackets", ("(sums + k * prior) / (counts + k)", "sums + k * prior / counts + k")),
         ],
     ),
     Exercise(
@@ -244,6 +267,9 @@ EXERCISES = [
         mistakes=[
             Mistake("no_root", ("np.sqrt(np.mean(misses**2))", "np.mean(misses**2)")),
             Mistake("root_first", ("np.sqrt(np.mean(misses**2))", "np.mean(np.sqrt(misses**2))")),
+            Mistake("mean_first", ("np.mean(misses**2)", "np.mean(misses) ** 2")),
+            Mistake("sum_for_mean", ("np.mean(misses**2)", "np.sum(misses**2)")),
+            Mistake("category_mean_as_prior", ("y.mean(), k)", "sums / counts, k)")),
             Mistake("holdout_encodes_itself", ("te(train_df, holdout_df,", "te(holdout_df, holdout_df,")),
             Mistake(
                 "own_price_in_training",
@@ -262,6 +288,7 @@ EXERCISES = [
             Mistake("largest_error", ("min(rmse_by_k,", "max(rmse_by_k,")),
             Mistake("smallest_k", ("min(rmse_by_k, key=rmse_by_k.get)", "min(rmse_by_k)")),
             Mistake("score_for_k", ("min(rmse_by_k, key=rmse_by_k.get)", "min(rmse_by_k.values())")),
+            Mistake("first_fold_decides", ("min(rmse_by_k, key=rmse_by_k.get)", "min(scores, key=scores.get)")),
             Mistake("validation_in_training", ("rmse_for_k(fit_df,", "rmse_for_k(train_df,")),
             Mistake("seed_ignored", ("random_state=random_state", "random_state=0")),
         ],
@@ -275,6 +302,8 @@ EXERCISES = [
             Mistake("default_seed", (NAIVE_SEARCH, "inner_cv_best_k(df, col, target, k_candidates, n_splits)")),
             Mistake("swapped", ("rmse_by_k[best_k], best_k", "best_k, rmse_by_k[best_k]")),
             Mistake("mean_of_candidates", ("rmse_by_k[best_k],", "np.mean(list(rmse_by_k.values())),")),
+            Mistake("k_for_score", ("rmse_by_k[best_k],", "min(rmse_by_k),")),
+            Mistake("every_score", ("rmse_by_k[best_k],", "rmse_by_k,")),
         ],
     ),
     Exercise(
@@ -300,6 +329,10 @@ EXERCISES = [
             Mistake("first_k_reused", (f"k, _ = {SEARCH_K}", f"k = choices[0] if choices else {SEARCH_K}[0]")),
             Mistake("outer_seed_inside", (SEARCH_K, SEARCH_K[:-1] + ", 3, random_state)")),
             Mistake("return_in_loop", ("    return np.mean", "        return np.mean")),
+            Mistake(
+                "last_split_only", ("        scores.append", "    scores.append"), ("        choices.", "    choices.")
+            ),
+            Mistake("not_averaged", ("np.mean(scores)", "scores")),
         ],
     ),
     Exercise(
@@ -334,7 +367,7 @@ EXERCISES = [
     Exercise(
         "compare_column_search",
         points=3,
-        cases=[noise_columns, noise_columns_and_ks],
+        cases=[noise_columns, noise_ks],
         facts=above_naive,
         mistakes=[
             Mistake("inner_on_all_rows", ("best_column_and_k(train_df,", "best_column_and_k(df,")),
@@ -350,6 +383,8 @@ EXERCISES = [
             Mistake("inner_score_reported", ("col, k, _ =", "col, k, rmse ="), (JUDGE, "rmse")),
             Mistake("outer_folds_inside", (SEARCH_COLUMNS, SEARCH_COLUMNS[:-1] + ", n_splits, random_state)")),
             Mistake("naive_on_other_folds", ("k_candidates, n_splits, random_state)", "k_candidates)")),
+            Mistake("naive_on_training_rows", ("best_column_and_k(df,", "best_column_and_k(train_df,")),
+            Mistake("swapped", ("np.mean(scores), naive", "naive, np.mean(scores)")),
         ],
     ),
 ]

@@ -30,7 +30,7 @@ def tables(df, ks, **options):
     return synthetic.score_tables(codes, df["SalePrice"].to_numpy(), ks, **options)
 
 
-def gap(df, ks):
+def optimism(df, ks):
     return np.subtract(*synthetic.estimates(*tables(df, ks)))
 
 
@@ -110,20 +110,20 @@ def test_the_graded_cases_demand_the_inequality():
 
 def test_house_prices_nearly_always_tie_but_close_candidates_can_reverse_the_order():
     houses = [data.house_prices(seed) for seed in range(60)]
-    assert np.mean([abs(gap(df, KS)) < 1e-6 for df in houses]) > 0.9
-    assert 0.1 < np.mean([gap(df, [0.01, 0.1, 1, 10]) < -1e-6 for df in houses]) < 0.4
+    assert np.mean([abs(optimism(df, KS)) < 1e-6 for df in houses]) > 0.9
+    assert 0.1 < np.mean([optimism(df, [0.01, 0.1, 1, 10]) < -1e-6 for df in houses]) < 0.4
 
 
-def test_different_folds_often_make_the_gap_negative():
+def test_different_folds_often_make_the_optimism_negative():
     scores = [synthetic.estimates(*tables(data.house_prices(), KS, seed=seed)) for seed in range(21)]
     assert 0.25 < np.mean([nested < naive for (nested, _), (_, naive) in zip(scores, scores[1:])]) < 0.75
 
 
 def test_nested_exceeds_naive_on_forty_noise_columns():
-    assert np.mean([gap(synthetic.noise_houses(40, seed), [10]) > 1 for seed in range(100)]) >= 0.97
+    assert np.mean([optimism(synthetic.noise_houses(40, seed), [10]) > 1 for seed in range(100)]) >= 0.97
 
 
-def test_a_hundred_columns_open_a_gap_that_a_leaky_inner_loop_hides():
+def test_a_hundred_columns_show_optimism_that_a_leaky_inner_loop_hides():
     runs = []
     for seed in range(20):
         df = synthetic.noise_houses(100, seed)
@@ -141,12 +141,28 @@ def test_a_bigger_search_claims_more_and_delivers_less():
     assert (means["nested"] / means["true"]).between(0.975, 1).all()
 
 
+def test_the_search_favours_lines_that_tilt():
+    def tilt(df, col, k):
+        """The SD of the predictions for the ten categories. The winner's slope may have either sign."""
+        y, groups = df["SalePrice"], df.groupby(col)["SalePrice"]
+        x = (groups.transform("sum") - y + k * y.mean()) / (groups.transform("count") - 1 + k)
+        return abs(np.polyfit(x, y, 1)[0]) * np.std((groups.sum() + k * y.mean()) / (groups.count() + k))
+
+    runs = []
+    for seed in range(40):
+        df = synthetic.noise_houses(100, seed)
+        winner = tables(df, [10])[1].mean(axis=0).argmin()
+        runs.append([tilt(df, df.columns[at], 10) for at in (winner, 0)])
+    winners, others = np.mean(runs, axis=0)
+    assert winners > 2 * others
+
+
 def test_the_rmse_of_a_small_fold_runs_low():
     misses = np.random.default_rng(0).normal(size=(20_000, 20))
     assert np.sqrt((misses**2).mean(axis=1)).mean() == pytest.approx(0.9875, abs=0.004)
 
 
-def test_the_gap_on_ames_is_tiny_for_any_shuffle():
+def test_the_optimism_on_ames_is_tiny_for_any_shuffle():
     ames = data.ames()
     df = ames.iloc[:, :6].assign(SalePrice=ames["Sale_Price"].astype(float))
     for seed in range(10):

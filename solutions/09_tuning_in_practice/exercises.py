@@ -68,7 +68,7 @@ def nested_study(rng: Generator, n_rows: int, most: int, n_trials: int, n_outer:
     seed = int(rng.integers(1, 100))
     splits = list(KFold(n_outer, shuffle=True, random_state=seed).split(X))
     changed = y.copy()
-    changed[splits[0][1]] += 100
+    changed[splits[0][1]] = rng.normal(150, 30, len(splits[0][1])).round(1)
     return Case(
         {"X": X, "y": y, "most_neighbours": most, "n_trials": n_trials, "n_outer": n_outer, "seed": seed},
         probes=[Probe("test_fold_targets", {"y": changed}, part=(2, 0))] if probed else [],
@@ -84,7 +84,7 @@ def two_studies(rng: Generator) -> Case:
 
 
 def three_studies(rng: Generator) -> Case:
-    return nested_study(rng, 32, most=10, n_trials=4, n_outer=3, probed=False)
+    return nested_study(rng, 50, most=10, n_trials=4, n_outer=3, probed=False)
 
 
 def nested_facts(result: Any, case: dict[str, Any]) -> dict[str, Any]:
@@ -160,6 +160,7 @@ def eleven_patients(rng: Generator) -> Case:
 JUDGE = "holdout_rmse(X, y, train, test, best)"
 INNER = "TimeSeriesSplit(n_inner, gap=gap)"
 OUTER = "TimeSeriesSplit(n_outer, gap=gap)"
+SMALLEST = ("min(rmse_by_n, key=rmse_by_n.get)", "min(rmse_by_n)")
 PASS_GROUPS = '        params={"groups": groups},\n'
 
 EXERCISES = [
@@ -171,6 +172,7 @@ EXERCISES = [
             Mistake("no_refit", ("n_inner + 1", "n_inner")),
             Mistake("refit_every_trial", ("n_trials * n_inner + 1", "n_trials * (n_inner + 1)")),
             Mistake("final_fit_only", ("for_the_score + one_search", "for_the_score + 1")),
+            Mistake("final_search_only", ("for_the_score + one_search", "one_search")),
         ],
     ),
     Exercise(
@@ -206,6 +208,8 @@ EXERCISES = [
             Mistake("validation_reported", ("holdout_rmse(X, y, both, test, best)", "rmse_by_n[best]")),
             Mistake("no_refit", ("both, test, best", "train, test, best")),
             Mistake("largest_error", ("min(rmse_by_n", "max(rmse_by_n")),
+            Mistake("smallest_candidate", SMALLEST),
+            Mistake("last_candidate_tested", ("test, best)", "test, candidates[-1])")),
         ],
     ),
     Exercise(
@@ -218,6 +222,9 @@ EXERCISES = [
             Mistake("outer_gap_lost", (OUTER, "TimeSeriesSplit(n_outer)")),
             Mistake("inner_on_all_rows", ("X[train], y[train]", "X, y")),
             Mistake("inner_score_reported", (JUDGE, "rmse_by_n[best]")),
+            Mistake("smallest_candidate", SMALLEST),
+            Mistake("last_candidate_tested", ("test, best)", "test, candidates[-1])")),
+            Mistake("return_in_loop", ("    return np.mean", "        return np.mean")),
         ],
     ),
     Exercise(
