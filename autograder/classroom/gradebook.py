@@ -4,9 +4,7 @@ nbgrader makes its tables and registers assignments. Marks are written with plai
 for each cell: here one transaction holds a whole notebook, so a kill leaves all of its marks or none.
 """
 
-import os
 import sqlite3
-import sysconfig
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -57,7 +55,7 @@ def open_gradebook(folder: ClassFolder) -> Iterator["Gradebook"]:
         with closing(sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level="IMMEDIATE")) as db:
             tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
             if "heldout_format" not in tables:
-                _create_nbgraders_tables(folder, path)
+                _create_nbgraders_tables(folder, path, None if tables else db)
                 db.executescript(_OUR_TABLES)
             if db.execute("SELECT format FROM heldout_format").fetchone() != (FORMAT,):
                 raise Problem(f"{path} was written by a newer Heldout. Upgrade Heldout to use it.")
@@ -67,12 +65,15 @@ def open_gradebook(folder: ClassFolder) -> Iterator["Gradebook"]:
         raise Problem(f"{path}: {error}. {advice}".strip()) from None
 
 
-def _create_nbgraders_tables(folder: ClassFolder, path: Path) -> None:
-    from nbgrader import api
+def _create_nbgraders_tables(folder: ClassFolder, path: Path, empty: sqlite3.Connection | None) -> None:
+    from alembic.script import ScriptDirectory
+    from nbgrader import api, dbutil
 
+    if empty:
+        # Given an empty file, nbgrader asks the `alembic` program for this: seconds of work, and only if on the PATH.
+        head = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
+        empty.execute(f"CREATE TABLE alembic_version AS SELECT '{head}' AS version_num")
     course = folder.nbgrader_config().CourseDirectory.get("course_id") or "default_course"
-    # nbgrader runs the `alembic` program, which is not on the PATH unless the environment was activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     api.Gradebook(f"sqlite:///{path}", course).close()
 
 

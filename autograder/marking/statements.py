@@ -30,7 +30,7 @@ class Statement:
     calls: frozenset[str]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def statements(source: str) -> tuple[Statement, ...]:
     """A cell that Python cannot parse, magics aside, has none: in a notebook none of it would have run."""
     for text in (source, _MAGIC.sub(r"\1pass", _TIMING.sub("", source))):

@@ -48,6 +48,7 @@ def test_stock_commands_work_in_the_class_and_on_our_results(root, inbox):
     nbgrader(root, "generate_assignment", LESSON, "--force")
     assert nbformat.read(released, 4).cells == nbformat.read(course.LESSONS / released.name, 4).cells
     assert [path.name for path in released.parent.iterdir()] == [released.name]
+    nbgrader(root, "db", "upgrade")
     assert "Success" in nbgrader(root, "validate", f"source/{LESSON}/{LESSON}.ipynb")
     first = source().exercises[0]
     Notebook().write().answer(first.name, next(iter(first.mistakes.values()))).save(inbox / "ann")
