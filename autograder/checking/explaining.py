@@ -16,7 +16,7 @@ from autograder.checking.words import say
 _USUAL_CAUSES = {
     "undefined_name": r"^NameError",
     "positions_as_labels": r"^KeyError: .*(None of \[|not in index)",
-    "array_is_no_series": r"'(numpy.ndarray|list)' object has no attribute '(iloc|loc|isin|map|to_numpy|values|fillna)'",
+    "array_is_no_series": r"'(numpy.ndarray|list)' object has no attribute '(i?loc|isin|map|to_numpy|values|fillna)'",
     "one_dimension": r"Expected (a )?2(D|-dimensional)",
     "missing_values": r"Input (\w+ )?contains NaN",
     "caret": r"'r?xor'|for \^|'bitwise_xor'",

@@ -48,7 +48,10 @@ def input_blocks(inputs: dict[str, Any]) -> list[Block]:
             lines.append(f"{name} = {_item(value, 5)}")
     blocks: list[Block] = [Code("\n".join(lines))] if lines else []
     if any(len(table.rows) > OPEN_ROWS for table in tables):  # They would push the point off the screen.
-        return [*blocks, Folded(", ".join(table.header[0] or table.header[1] for table in tables), [Beside(list(tables))])]
+        return [
+            *blocks,
+            Folded(", ".join(table.header[0] or table.header[1] for table in tables), [Beside(list(tables))]),
+        ]
     return [*blocks, Beside(list(tables))] if tables else blocks
 
 
