@@ -5,7 +5,7 @@ from autograder.building import Case, Exercise, Mistake
 
 def three_houses(rng: Generator) -> Case:
     actual = 10.0 * rng.integers(15, 35, 3)
-    return Case({"actual": actual, "predicted": actual + 10 * rng.permutation([-1, 2, rng.integers(3, 7)])})
+    return Case({"actual": actual, "predicted": actual + 10 * rng.permutation([-1, 2, int(rng.integers(3, 7))])})
 
 
 def many_houses(rng: Generator) -> Case:
