@@ -4,10 +4,12 @@ import ast
 import builtins
 import symtable
 import time
+from functools import partial
 from typing import Any
 
 from autograder.building.drawing import caller
 from autograder.building.source import ExerciseSource, LessonSource, blamed_on
+from autograder.checking.calling import call
 from autograder.checking.explaining import explain
 from autograder.checking.judging import Verdict, judge
 from autograder.checking.key import ExerciseKey, Key
@@ -17,6 +19,7 @@ from autograder.problem import Problem
 def verify(lesson: LessonSource, key: Key) -> float:
     """Raise unless every version of every exercise gets its due. Returns the seconds that the references take."""
     solved, seconds = lesson.solved(), 0.0
+    together = lesson.solved()  # One student's notebook, with every answer written the other way.
     for at, (source, exercise) in enumerate(zip(lesson.exercises, key.exercises)):
         later = {one.name for one in lesson.exercises[at + 1 :]}
         _check_cell(source, (solved.keys() | vars(builtins).keys()) - later)
@@ -24,6 +27,8 @@ def verify(lesson: LessonSource, key: Key) -> float:
         verdicts = [_judge(solved, source, exercise, source.reference)]
         seconds += time.process_time() - started
         verdicts += [_judge(solved, source, exercise, other) for other in source.others]
+        exec(source.others[0], together)
+        verdicts.append(judge(exercise, partial(call, together, source.name)))
         for verdict in verdicts:
             if not verdict.right:
                 raise Problem(f"{source.where}: a right answer fails.\n{explain(exercise, verdict)}")

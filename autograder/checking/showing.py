@@ -14,7 +14,7 @@ _INTO_VIEW = """<script>if (Date.now() < %d) {
   const reveal = () => cell.scrollIntoView({block: "center"});
   setTimeout(() => {
     const top = report.getBoundingClientRect().top;
-    if (top > 0 && top < innerHeight) return;
+    if (top > 0 && top < innerHeight || document.activeElement.closest(".cm-editor")) return;
     cell.focus({preventScroll: true});
     reveal();
     setTimeout(reveal, 500);  // The figures above take their full height only once they are in view.

@@ -52,10 +52,10 @@ def apply_deadlines(folder: ClassFolder, book: Gradebook) -> None:
         book.db.execute("UPDATE submitted_notebook SET late_submission_penalty = NULL WHERE late_submission_penalty")
         late = book.db.execute(
             """SELECT n.id, student_id, timestamp, duedate, extension,
-                (SELECT total(coalesce(manual_score, auto_score) + coalesce(extra_credit, 0))
-                FROM grade WHERE notebook_id = n.id)
-            FROM submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id
-            JOIN assignment a ON a.id = s.assignment_id WHERE timestamp > duedate"""
+                total(coalesce(manual_score, auto_score) + coalesce(extra_credit, 0))
+            FROM grade JOIN submitted_notebook n ON n.id = grade.notebook_id
+            JOIN submitted_assignment s ON s.id = n.assignment_id JOIN assignment a ON a.id = s.assignment_id
+            WHERE timestamp > duedate GROUP BY n.id"""
         ).fetchall()
         if late:
             _penalise(folder, book, late)

@@ -1,5 +1,6 @@
 """Putting lessons into a class, where they stay as they were handed out, and releasing what is in `source/`."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -35,7 +36,7 @@ def add_lessons(folder: ClassFolder, names: Iterable[str]) -> None:
         drawn: Iterable[tuple[str, str, str]] = []
         if new:  # Other processes draw the keys while this one loads nbgrader and releases what is ready.
             processes = min(len(new), os.cpu_count() or 1, 4)
-            pool = stack.enter_context(multiprocessing.get_context("spawn").Pool(processes, skip_iri_grammar))
+            pool = stack.enter_context(multiprocessing.get_context("spawn").Pool(processes, _prepare_to_draw))
             drawn = pool.imap_unordered(partial(_draw, seed=folder.seed()), new)
         book = stack.enter_context(open_gradebook(folder))
         for name, key, master in drawn:
@@ -57,6 +58,13 @@ def release(folder: ClassFolder, book: Gradebook) -> None:
             if not fresh or (name, source.stem) not in known:
                 _generate(folder, name)
                 break
+
+
+def _prepare_to_draw() -> None:
+    """The process is short-lived, and shares the cores with the others."""
+    gc.disable()
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    skip_iri_grammar()
 
 
 def _draw(name: str, seed: int) -> tuple[str, str, str]:

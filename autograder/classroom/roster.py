@@ -99,8 +99,10 @@ def read_roster(path: Path) -> list[Student]:
     for row in rows[top + 1 :]:
         if row == rows[top] or not (student := _student(headings, row, path)):
             continue
-        if students.setdefault(student.id, student) != student or (student.id == student.name and rows.count(row) > 1):
+        # A repeated row is one student, unless a name is all that there is to tell two apart.
+        if student.id in students and (students[student.id] != student or student.id == safe_id(student.name)):
             raise Problem(f"{path} has two students with the id '{student.id}'. Give each an id of their own.")
+        students[student.id] = student
     if not students:
         raise Problem(f"{path} has no students below its heading row.")
     return list(students.values())

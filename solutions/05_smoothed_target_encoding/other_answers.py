@@ -7,11 +7,9 @@ from sklearn.preprocessing import TargetEncoder
 
 
 def plain_mean_encode(train_df: pd.DataFrame, holdout_df: pd.DataFrame, col: str, target: str) -> list[float]:
-    encoded = []
-    for category in holdout_df[col]:
-        alike = train_df[train_df[col] == category]
-        encoded.append((alike if len(alike) else train_df)[target].mean())
-    return encoded
+    means = {category: sum(rows) / len(rows) for category, rows in train_df[target].groupby(train_df[col])}
+    prior = train_df[target].mean()
+    return [means.get(category, prior) for category in holdout_df[col]]
 
 
 def shrink_towards_prior(mean: Any, count: Any, prior: float, k: float) -> Any:
@@ -38,7 +36,7 @@ def score_line_on_encoding(
     train_df: pd.DataFrame, holdout_df: pd.DataFrame, col: str, target: str, k: float
 ) -> list[float]:
     for rows in (train_df, holdout_df):
-        rows["x"] = smoothed_target_encode(train_df, rows, col, target, k)
+        rows["x"] = list(smoothed_target_encode(train_df, rows, col, target, k))
     line = np.polyfit(train_df["x"], train_df[target], 1)
     return [((np.polyval(line, rows["x"]) - rows[target]) ** 2).mean() ** 0.5 for rows in (train_df, holdout_df)]
 
@@ -49,6 +47,6 @@ def cv_rmse_of_encoding(
     total = 0.0
     for _, rows in KFold(n_splits, shuffle=True, random_state=random_state).split(df):
         fold = df.iloc[rows]
-        misses = fold[target] - smoothed_target_encode(df.drop(fold.index), fold, col, target, k)
+        misses = fold[target] - list(smoothed_target_encode(df.drop(fold.index), fold, col, target, k))
         total += (misses**2).mean() ** 0.5
     return total / n_splits

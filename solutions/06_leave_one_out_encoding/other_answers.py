@@ -8,9 +8,11 @@ from sklearn.preprocessing import TargetEncoder
 
 def leave_one_out_encode(train_df: pd.DataFrame, col: str, target: str, k: float) -> list[float]:
     prior, encoded = train_df[target].mean(), []
-    for label, category in train_df[col].items():
-        others = train_df.loc[train_df[col] == category, target].drop(label)
-        encoded.append((others.sum() + k * prior) / (len(others) + k) if len(others) else prior)
+    alike = train_df.groupby(col)[target].agg(list).to_dict()
+    for category, own in zip(train_df[col], train_df[target]):
+        others = list(alike[category])
+        others.remove(own)
+        encoded.append((sum(others) + k * prior) / (len(others) + k) if others else prior)
     return encoded
 
 

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri_exp
-from scipy.stats import binom, binomtest
+from scipy.stats import binom
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import KFold
 
@@ -34,10 +34,10 @@ def mid_p_probit(successes: int, count: int, prior: float) -> float:
 
 def fit_apply_p_value_te(train_df: pd.DataFrame, holdout_df: pd.DataFrame, col: str, target: str) -> list[float]:
     prior = train_df[target].sum() / len(train_df)
-    known = {}
-    for category, targets in train_df.groupby(col)[target]:
-        upper, lower = (binomtest(targets.sum(), len(targets), prior, side).pvalue for side in ("greater", "less"))
-        known[category] = (upper + 1 - lower) / 2
+    totals = train_df.groupby(col)[target].agg(["sum", "size"])
+    upper = binom.sf(totals["sum"] - 1, totals["size"], prior)
+    lower = binom.cdf(totals["sum"], totals["size"], prior)
+    known = dict(zip(totals.index, (upper + 1 - lower) / 2))
     return [known.get(category, 0.5) for category in holdout_df[col]]
 
 

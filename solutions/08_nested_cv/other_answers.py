@@ -12,11 +12,11 @@ def smoothed_loo_te(y: Any, group_sum: Any, group_count: Any, global_mean: float
 
 def fit_apply_smoothed_te(train_df: pd.DataFrame, holdout_df: pd.DataFrame, col: str, target: str, k: float) -> Any:
     prior = np.mean(train_df[target].to_numpy())
-    encoded = []
-    for category in holdout_df[col]:
-        prices = train_df.loc[train_df[col] == category, target]
-        encoded.append((prices.sum() + k * prior) / (len(prices) + k))
-    holdout_df["encoded"] = encoded
+    total: dict[Any, float] = {}
+    count: dict[Any, int] = {}
+    for category, price in zip(train_df[col].tolist(), train_df[target].tolist()):
+        total[category], count[category] = total.get(category, 0) + price, count.get(category, 0) + 1
+    holdout_df["encoded"] = [(total.get(c, 0) + k * prior) / (count.get(c, 0) + k) for c in holdout_df[col].tolist()]
     return holdout_df["encoded"].to_numpy()
 
 

@@ -1,15 +1,16 @@
+# These run in the lesson's namespace, where `make_model` is defined.
+# ruff: noqa: F821
+# mypy: disable-error-code="name-defined"
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 from sklearn.ensemble import StackingRegressor
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict, cross_val_score
-from sklearn.tree import DecisionTreeRegressor
 
 
 def out_of_fold_predictions(name: str, X: np.ndarray, y: np.ndarray, n_splits: int = 5, seed: int = 0) -> list[float]:
-    model = LinearRegression() if name == "line" else DecisionTreeRegressor(random_state=0)
-    return list(cross_val_predict(model, X, y, cv=KFold(n_splits, shuffle=True, random_state=seed)))
+    return list(cross_val_predict(make_model(name), X, y, cv=KFold(n_splits, shuffle=True, random_state=seed)))
 
 
 def mean_disagreement(predictions: pd.DataFrame) -> float:
@@ -40,9 +41,8 @@ def cv_rmse_of_weights(predictions: pd.DataFrame, y: np.ndarray, n_splits: int =
 def blend_new_rows(
     names: list[str], X: np.ndarray, y: np.ndarray, X_new: np.ndarray, n_splits: int = 5, seed: int = 0
 ) -> np.ndarray:
-    models = {"line": LinearRegression(), "ridge": Ridge(), "tree": DecisionTreeRegressor(random_state=0)}
     stack = StackingRegressor(
-        [(name, models[name]) for name in names],
+        [(name, make_model(name)) for name in names],
         LinearRegression(fit_intercept=False, positive=True),
         cv=KFold(n_splits, shuffle=True, random_state=seed),
     )

@@ -14,21 +14,19 @@ def solo_aucs(df: pd.DataFrame, columns: list[str], target: str) -> pd.Series:
 
 
 def encode_for_split(df: pd.DataFrame, col: str, train: np.ndarray, k: float) -> list[float]:
-    sources = dict.fromkeys(range(len(df)), train)
-    for others, fold in KFold(3).split(train):
-        sources.update(dict.fromkeys(train[fold], train[others]))
-    encoded = []
-    for row in range(len(df)):
-        known = df.iloc[sources[row]]
-        alike = known.loc[known[col] == df[col].iloc[row], "late"]
-        encoded.append((alike.sum() + k * known["late"].mean()) / (len(alike) + k))
-    return encoded
+    encoded = np.zeros(len(df))
+    jobs = [(train, np.arange(len(df)))] + [(train[others], train[fold]) for others, fold in KFold(3).split(train)]
+    for sources, rows in jobs:
+        known = df.iloc[sources]
+        totals = known.groupby(col)["late"].agg(["sum", "size"]).reindex(df[col].iloc[rows], fill_value=0)
+        encoded[rows] = (totals["sum"] + k * known["late"].mean()) / (totals["size"] + k)
+    return encoded.tolist()
 
 
 def recent_late_rate(df: pd.DataFrame, window: int) -> list[float]:
-    return [
-        df[df["day"].between(today - window, today - 1)].groupby("day")["late"].mean().mean() for today in df["day"]
-    ]
+    daily = df.groupby("day")["late"].mean()
+    recent = {today: daily.loc[today - window : today - 1].mean() for today in daily.index}
+    return [recent[today] for today in df["day"]]
 
 
 def recent_late_rate__2(df: pd.DataFrame, window: int) -> pd.Series:
@@ -38,7 +36,7 @@ def recent_late_rate__2(df: pd.DataFrame, window: int) -> pd.Series:
 
 
 def splits_by_day(day: np.ndarray, n_splits: int) -> Iterator[list[list[int]]]:
-    rows = [[row for row, one in enumerate(day) if one == today] for today in sorted(set(day))]
+    rows = [np.flatnonzero(day == today).tolist() for today in sorted(set(day))]
     for pair in TimeSeriesSplit(n_splits).split(np.arange(len(rows))):
         yield [[row for at in part for row in rows[at]] for part in pair]
 

@@ -71,9 +71,12 @@ def test_a_first_lesson(lesson, address, page, their_jupyter, tmp_path):
 
     def answer(exercise, code):
         cell(f"answer-{exercise.name}").scroll_into_view_if_needed()
-        cell(f"answer-{exercise.name}").locator(".cm-content").click()
+        editor = cell(f"answer-{exercise.name}").locator(".cm-content")
+        editor.click()
+        expect(editor).to_be_focused()
         page.keyboard.press("ControlOrMeta+a")
         page.keyboard.insert_text(code)
+        expect(editor).not_to_contain_text("____")
 
     def run_answer_and_check():
         page.keyboard.press("Shift+Enter")

@@ -33,7 +33,7 @@ def test_any_value_in_any_field_is_refused_or_well_typed(field, value):
     with suppress(Stopped):
         ran = read_ran(line(REPLY | {"raised": RAISED | {field: value}} | {field: value}))
         assert (type(ran.stdout), type(ran.stderr), type(ran.result or "")) == (str, str, str)
-        assert ran.raised is None or [*map(type, asdict(ran.raised).values())] == [str, str, str, int, str]
+        assert ran.raised is None or [*map(type, asdict(ran.raised).values())] == [str, str, str, int, str, str]
 
 
 FORGED = {
