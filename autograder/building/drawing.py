@@ -1,6 +1,8 @@
 """Drawing a lesson's cases from a seed, and recording what each version of an exercise makes of them."""
 
+import copy
 import inspect
+import pickle
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
@@ -34,6 +36,7 @@ def draw_key(lesson: LessonSource, seed: int, secret: bool = False) -> Key:
         rng = np.random.default_rng([seed, zlib.crc32(f"{lesson.name}/{exercise.name}".encode())])
         with blamed_on(exercise.spec.where):
             key = _draw_exercise(exercise, solved, rng)
+        solved[exercise.name] = _remembering(solved[exercise.name])
         exercises.append(replace(key, reference=exercise.reference if secret else ""))
     return Key(lesson.name, lesson.title, lesson.text["minutes"], lesson.text.get("core", False), exercises)
 
@@ -43,6 +46,19 @@ def caller(solved: dict[str, Any], name: str, source: str) -> Caller:
     namespace = dict(solved)
     exec(source, namespace)
     return partial(call, namespace, name)
+
+
+def _remembering(reference: Callable[..., Any]) -> Callable[..., Any]:
+    """A later exercise's mistakes mostly call the earlier references on the same folds, again and again."""
+    results: dict[bytes, Any] = {}
+
+    def remembered(*arguments: Any, **named: Any) -> Any:
+        inputs = pickle.dumps((arguments, named))
+        if inputs not in results:
+            results[inputs] = reference(*arguments, **named)
+        return copy.deepcopy(results[inputs])
+
+    return remembered
 
 
 def _draw_exercise(exercise: ExerciseSource, solved: dict[str, Any], rng: np.random.Generator) -> ExerciseKey:

@@ -1,6 +1,5 @@
 """Putting lessons into a class, where they stay as they were handed out, and releasing what is in `source/`."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -14,7 +13,7 @@ from autograder.classroom.folder import ClassFolder
 from autograder.classroom.gradebook import Gradebook, open_gradebook
 from autograder.files import write_whole
 from autograder.problem import Problem
-from autograder.startup import skip_iri_grammar
+from autograder.startup import start_faster
 
 
 def assignments(folder: ClassFolder) -> list[str]:
@@ -61,10 +60,9 @@ def release(folder: ClassFolder, book: Gradebook) -> None:
 
 
 def _prepare_to_draw() -> None:
-    """The process is short-lived, and shares the cores with the others."""
-    gc.disable()
+    """The process shares the cores with the others."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    skip_iri_grammar()
+    start_faster()
 
 
 def _draw(name: str, seed: int) -> tuple[str, str, str]:

@@ -6,12 +6,12 @@ import click
 
 from autograder.cli import author, instructor, learner
 from autograder.problem import Problem
-from autograder.startup import skip_iri_grammar
+from autograder.startup import start_faster
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        skip_iri_grammar()
+        start_faster()
         try:
             return super().invoke(ctx)
         except (Problem, OSError) as problem:
