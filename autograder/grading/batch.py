@@ -58,7 +58,7 @@ def grade(
         rename_students(folder, book, {old: new for old, new in renamed.items() if old not in enrolled})
 
         sorter, stored = Sorter(handed_out), {result.place: result for result in book.results()}
-        everyone = without_stowaways([sorter.sort(submission) for submission in submissions], stored)
+        everyone = without_stowaways([sorter.sort(submission) for submission in submissions], stored, warnings)
         names = {name for one in everyone for name in (*one.chosen, *one.unreadable)}
         lessons.add_lessons(folder, {lesson for lesson, _ in names})
         registered = book.notebooks()

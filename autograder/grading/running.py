@@ -3,6 +3,7 @@
 import atexit
 import os
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -38,19 +39,31 @@ class Job:
     confinement: Confinement
 
     def run(self) -> Marked:
-        return mark(self.master, self.cells, _sandbox(self.confinement), self.confinement.limits)
+        with _sandbox(self.confinement) as sandbox:
+            return mark(self.master, self.cells, sandbox, self.confinement.limits)
 
 
 _sandboxes: dict[Confinement, Sandbox] = {}
+_users: Counter[Confinement] = Counter()
 _lock = threading.Lock()
 
 
-def _sandbox(wanted: Confinement) -> Sandbox:
+@contextmanager
+def _sandbox(wanted: Confinement) -> Iterator[Sandbox]:
     """Each process starts its sandbox once, and all its jobs fork from that."""
     with _lock:
         if wanted not in _sandboxes:
+            # A cluster's worker outlives a run, and would otherwise keep a sandbox for each.
+            for idle in [other for other in _sandboxes if not _users[other]]:
+                _sandboxes.pop(idle).close()
             _sandboxes[wanted] = Sandbox(wanted.preload, wanted.limits, wanted.confine, wanted.hidden)
-        return _sandboxes[wanted]
+        sandbox = _sandboxes[wanted]
+        _users[wanted] += 1
+    try:
+        yield sandbox
+    finally:
+        with _lock:
+            _users[wanted] -= 1
 
 
 @atexit.register

@@ -19,7 +19,7 @@ class Pending:
     file: File
 
 
-def without_stowaways(everyone: list[Sorted], stored: Mapping[Place, Result]) -> list[Sorted]:
+def without_stowaways(everyone: list[Sorted], stored: Mapping[Place, Result], warnings: list[str]) -> list[Sorted]:
     """People zip their whole folder. What came along with work on another lesson is left out if it is an untouched
     notebook or a PDF that would replace marked work, or an untouched notebook of a lesson that nobody has begun."""
     begun = {lesson for one in everyone for (lesson, _), chosen in one.chosen.items() if chosen.answers}
@@ -32,7 +32,9 @@ def without_stowaways(everyone: list[Sorted], stored: Mapping[Place, Result]) ->
             old = stored.get((one.submission.student.id, *name))
             has_work = old is not None and any(mark.attempted for mark in old.marks)
             if name in chosen and (has_work or name[0] not in begun):
-                del chosen[name]
+                file = chosen.pop(name).file
+                if has_work:
+                    warnings.append(f"{one.submission.student.id}: {file.name} is blank, so the earlier marks stay")
             if has_work and not any(file.damaged for file in unreadable.get(name, [])):
                 unreadable.pop(name, None)
         return replace(one, chosen=chosen, unreadable=unreadable)
@@ -61,10 +63,8 @@ def triage(
                 old, old_time, time = stored.get(result.place), times.get((student, name[0])), chosen.file.time
                 same = old is not None and old.digest == result.digest
                 if old and same and len(one.chosen) > 1:  # Sent again with a later lesson, it is no later.
-                    time, result = (
-                        min(filter(None, [time, old_time]), default=None),
-                        replace(result, lms=old.lms or lms),
-                    )
+                    time = min(filter(None, [time, old_time]), default=None)
+                    result = replace(result, lms=old.lms or lms)
                 if old_time and time and time < old_time and not same and not force:
                     warnings.append(
                         f"{student}: {chosen.file.name} is older than the version marked already, which stays"
