@@ -73,7 +73,7 @@ def main() -> None:
         work = ["--dir", "work"]
         for command in (["--help"], ["status", *work], ["update", *work], ["reset", "8", *work]):
             seconds = [heldout(top, *command).seconds for _ in range(5)]
-            report(command[0], f"{statistics.median(seconds):.2f} s")
+            report(command[0].replace("update", "update, with nothing to do"), f"{statistics.median(seconds):.2f} s")
         solved = top / "work" / "08_nested_cv.ipynb"
         solved.write_bytes((course.SOLUTIONS / solved.name).read_bytes())
         report("check 8, solved", f"{heldout(top, 'check', 8, *work).seconds:.1f} s")

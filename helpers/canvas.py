@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colour-blind-safe colours, and a violet. A colour means the same in every lesson.
@@ -25,7 +26,7 @@ class Picture(Figure):
 
     def png(self) -> bytes:
         buffer = io.BytesIO()
-        self.savefig(buffer, format="png", dpi=_DOTS_PER_INCH, facecolor="white")
+        FigureCanvasAgg(self).print_png(buffer)  # savefig would draw it twice, which a slider cannot afford.
         return buffer.getvalue()
 
     @property
@@ -46,7 +47,7 @@ def canvas(
     sharey: bool = True,
 ) -> Picture:
     """An empty figure with one of `figure.axes` for each panel heading, side by side."""
-    figure = Picture(figsize=(7.6, height), layout="constrained")
+    figure = Picture(figsize=(7.6, height), dpi=_DOTS_PER_INCH, facecolor="white", layout="constrained")
     figure.suptitle(title, x=0.01, ha="left", fontsize=12, fontweight="bold", wrap=True)
     for axes, heading in zip(figure.subplots(1, len(panels), sharey=sharey, squeeze=False)[0], panels):
         axes.set_title(heading, fontsize=10)

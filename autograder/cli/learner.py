@@ -117,13 +117,13 @@ def update(work: Work) -> None:
 
     Get the newer lessons first, for example with `git pull`.
     """
-    from autograder.learning.updating import update as update_lesson
-
     added = work.add_missing()
     for name in added:
         _say(f"{name}: added")
     behind, unreadable = _survey(work)
     for name in behind:
+        from autograder.learning.updating import update as update_lesson
+
         carried, backup = update_lesson(work, name)
         _say(f"{name}: updated")
         _say(f"  new or rewritten cells: {carried.new_cells}")
