@@ -168,6 +168,14 @@ def close_race(rng: Generator) -> Case:
     return Case(inputs)
 
 
+def lucky_mixture(rng: Generator) -> Case:
+    """Nested falls below naive, so an answer that forces the inequality shows."""
+    while True:
+        inputs = search_case(rng, sales(rng, [10, 7, 5, 3, 1]), [0.5, 20], "df", n_splits=2)
+        if optimism(inputs) < -1e-3:
+            return Case(inputs)
+
+
 def at_least_naive(result: Any, case: dict[str, Any]) -> dict[str, Any]:
     nested, naive = map(float, result)
     # A tie must survive two ways of adding up the same scores.
@@ -338,7 +346,7 @@ EXERCISES = [
     Exercise(
         "compare_k_search",
         points=2,
-        cases=[no_choice, close_race],
+        cases=[no_choice, close_race, lucky_mixture],
         facts=at_least_naive,
         bug="different_folds",
         mistakes=[
@@ -352,6 +360,7 @@ EXERCISES = [
             ),
             Mistake("naive_default_seed", (NAIVE_CALL, NAIVE_CALL.replace(", random_state", ""))),
             Mistake("both_shifted", ("    nested, _ =", "    random_state += 1\n    nested, _ =")),
+            Mistake("order_forced", ("return nested, naive", "return max(nested, naive), naive")),
         ],
     ),
     Exercise(

@@ -100,11 +100,13 @@ def test_the_simulated_truth_is_the_naive_winner_on_new_houses(solved):
     assert list(synthetic.repeat_search([4], [1, 10], 1).loc[4, ["naive", "true"]]) == pytest.approx([naive, true])
 
 
-def test_the_graded_cases_demand_the_inequality():
+def test_the_graded_cases_demand_the_inequality_wherever_it_is_true():
     lesson = read_lesson(Path(__file__).parent)
     lesson.exercises[:] = [exercise for exercise in lesson.exercises if exercise.name.startswith("compare")]
     expected = {one.name: [read(case.expected) for case in one.cases] for one in draw_key(lesson, seed=5).exercises}
-    assert all(case["ordered"] for case in expected["compare_k_search"] + expected["compare_column_search"])
+    tie, race, lucky = expected["compare_k_search"]
+    assert all(case["ordered"] for case in [tie, race, *expected["compare_column_search"]])
+    assert lucky["nested"] < lucky["naive"] and not lucky["ordered"]
     assert all(case["nested"] > case["naive"] for case in expected["compare_column_search"])
 
 
