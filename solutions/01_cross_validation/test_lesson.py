@@ -77,7 +77,7 @@ def test_cv_removes_the_luck_of_the_split_but_not_of_the_rows(seed):
     assert 1.6 < fresh[:, 0].std() / fresh.mean(1).std() < 2.6
 
 
-def test_the_cv_score_is_a_little_pessimistic_about_the_final_model():
+def test_the_final_model_is_a_little_better_than_the_rehearsals():
     folds, gaps = np.arange(30).reshape(5, 6), []
     for seed in range(1500):
         x, y = synthetic.noisy_line(30, seed).to_numpy().T

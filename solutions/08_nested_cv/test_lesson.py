@@ -172,5 +172,19 @@ def test_the_optimism_on_ames_is_tiny_for_any_shuffle():
         assert nested == pytest.approx(naive, rel=0.005)
 
 
+def test_signal_weakens_the_optimism_a_little_and_rows_a_great_deal():
+    ames = data.ames()
+    df = ames.iloc[:, :6].assign(SalePrice=ames["Sale_Price"].astype(float))
+    noise = df.assign(SalePrice=df["SalePrice"].sample(frac=1, random_state=0).to_numpy())
+
+    def share(table, n_rows, draws):
+        samples = (table.sample(n_rows, random_state=seed) for seed in range(draws))
+        nested, naive = np.mean([synthetic.estimates(*tables(sample, [1, 10])) for sample in samples], axis=0)
+        return nested / naive - 1
+
+    assert 0.5 < share(df, 100, 200) / share(noise, 100, 200) < 1
+    assert share(df, 2930, 10) < share(df, 100, 200) / 10
+
+
 def test_the_best_of_forty_callers_gets_about_eight_tosses_right():
     assert round(sum(1 - binom.cdf(np.arange(10), 10, 0.5) ** 40)) == 8

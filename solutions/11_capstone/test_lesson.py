@@ -219,6 +219,8 @@ def test_the_hour_alone_predicts_less_well_at_the_end_of_the_year(year):
         df = year.sample(frac=1, replace=True, random_state=seed)
         before, after = (df[df["day"].between(*days)] for days in [(125, 304), (305, 365)])
         assert quick_auc(before["late"], before["hour"]) > quick_auc(after["late"], after["hour"])
+        summer, autumn = (df[df["day"].between(*days)] for days in [(125, 244), (245, 304)])
+        assert quick_auc(summer["late"], summer["hour"]) > quick_auc(autumn["late"], autumn["hour"])
 
 
 def test_a_shorter_window_leaks_more(solved, analyst, year):
