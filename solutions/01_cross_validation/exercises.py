@@ -106,7 +106,9 @@ def split_houses(rng: Generator) -> Case:
 
 
 def split_days(rng: Generator) -> Case:
-    return Case({"df": cafe_days(rng, 18), **CAFE_COLUMNS, "splits": random_splits(rng, 18, 4)})
+    """Each split leaves one row unused, so its training rows cannot be guessed from its fold."""
+    splits = [(train[1:], validation) for train, validation in random_splits(rng, 18, 4)]
+    return Case({"df": cafe_days(rng, 18), **CAFE_COLUMNS, "splits": splits})
 
 
 def square_mses(rng: Generator) -> Case:

@@ -1,3 +1,4 @@
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -92,7 +93,13 @@ def few_visits(rng: Generator) -> Case:
 
 
 def many_visits(rng: Generator) -> Case:
-    return overlap_case(rng, scattered(rng, np.arange(100, 200), [9, 7, 5, 4, 3, 2, 2, 1, 1, 1, 1, 1]), 13)
+    """Labels taken for positions change the share, even on one side only."""
+    while True:
+        case = overlap_case(rng, scattered(rng, np.arange(100, 200), [9, 7, 5, 4, 3, 2, 2, 1, 1, 1, 1, 1]), 13)
+        groups, train, validation = case.inputs.values()
+        right, *others = (a[validation].isin(b[train]).sum() for a, b in product([groups.iloc, groups.loc], repeat=2))
+        if right not in others:
+            return case
 
 
 def five_people(rng: Generator) -> Case:
@@ -101,7 +108,7 @@ def five_people(rng: Generator) -> Case:
 
 def numbered_groups(rng: Generator) -> Case:
     # Multiples of 4, so that a group's own number is no way to choose among 4 folds.
-    return Case({"groups": scattered(rng, 4 * np.arange(25, 99), rng.integers(1, 5, 15)), "n_splits": 4})
+    return Case({"groups": scattered(rng, 4 * np.arange(25, 99), rng.integers(1, 5, 9)), "n_splits": 4})
 
 
 def a_fold_each(rng: Generator) -> Case:
@@ -213,6 +220,7 @@ EXERCISES = [
             Mistake("rows_take_turns", ("enumerate(groups.unique())", "enumerate(groups)")),
             Mistake("groups_not_found", ("{name: turn % n_splits", "{turn: turn % n_splits")),
             Mistake("always_two", ("turn % n_splits", "turn % 2")),
+            Mistake("blocks_too_large", ("turn % n_splits", "turn // int(np.ceil(groups.nunique() / n_splits))")),
         ],
     ),
     Exercise(

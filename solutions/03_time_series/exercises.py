@@ -76,7 +76,7 @@ def seven_weeks(rng: Generator) -> Case:
 
 
 def next_week(rng: Generator) -> Case:
-    return features_case(rng, walk(rng, 12), horizon=1, window=int(rng.integers(3, 6)))
+    return features_case(rng, walk(rng, 12), horizon=1, window=int(rng.integers(4, 6)))
 
 
 def far_ahead(rng: Generator) -> Case:

@@ -81,7 +81,7 @@ def two_folds(rng: Generator) -> Case:
 
 
 def three_folds(rng: Generator) -> Case:
-    return regression_case(rng, 26, 20, n_keep=int(rng.integers(3, 7)), n_splits=3)
+    return regression_case(rng, 26, 20, n_keep=int(rng.integers(4, 7)), n_splits=3)
 
 
 def guesses_for(rng: Generator, y: np.ndarray, n_right: np.ndarray) -> np.ndarray:
@@ -105,7 +105,7 @@ def three_models(rng: Generator) -> Case:
 
 def tied_models(rng: Generator) -> Case:
     best = int(rng.integers(12, 16))
-    return contest_case(rng, 17, [best, best, *rng.integers(3, best, 4)], 13, list(2 + rng.permutation(10)[:6]))
+    return contest_case(rng, 17, [*[best] * 4, *rng.integers(3, best, 2)], 13, list(2 + rng.permutation(10)[:6]))
 
 
 def many_models(rng: Generator) -> Case:
@@ -124,6 +124,11 @@ def fourteen_rows(rng: Generator) -> Case:
 
 def many_rows(rng: Generator) -> Case:
     return rare_case(rng, 121, int(rng.integers(22, 30)), times=int(rng.integers(2, 6)), signal=1)
+
+
+def each_row_once(rng: Generator) -> Case:
+    """With three neighbours, every `times` above 1 gives the same predictions."""
+    return rare_case(rng, 121, int(rng.integers(22, 30)), times=1, signal=1)
 
 
 COPY_TRAINING_ROWS = "    X_train, y_train = with_copies(X_train, y_train, times)\n"
@@ -211,13 +216,14 @@ EXERCISES = [
     Exercise(
         "oversampled_scores",
         points=2,
-        cases=[fourteen_rows, many_rows],
+        cases=[fourteen_rows, many_rows, each_row_once],
         bug="copied_before_split",
         mistakes=[
             Mistake("copied_before_split", (COPY_TRAINING_ROWS, ""), COPY_FIRST),
             Mistake("no_copies", (COPY_TRAINING_ROWS, "")),
             Mistake("holdout_copied_too", (COPY_TRAINING_ROWS, COPY_TRAINING_ROWS + COPY_HOLDOUT_ROWS)),
             Mistake("trained_on_all_rows", ("with_copies(X_train, y_train, times)", "with_copies(X, y, times)")),
+            Mistake("times_fixed", ("y_train, times)", "y_train, 10)")),
         ],
     ),
 ]

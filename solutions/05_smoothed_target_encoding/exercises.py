@@ -39,6 +39,7 @@ def streets(rng: Generator) -> Case:
 
 def shops(rng: Generator) -> Case:
     train = table(rng, "shop", "sales", {17: 5, 4: 3, 30: 2, 8: 1}, rng.normal(50, 15, 11))
+    train.loc[train["shop"] == 8, "sales"] = 0.0  # A mean of 0 is not a missing mean.
     holdout = table(rng, "shop", "sales", {17: 2, 4: 1, 8: 2, 11: 1}, rng.normal(50, 15, 6))
     return two_tables(train, holdout)
 

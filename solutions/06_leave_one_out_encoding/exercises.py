@@ -78,6 +78,7 @@ def one_house(rng: Generator) -> Case:
 def many_rows(rng: Generator) -> Case:
     others = np.array([1, rng.integers(2, 6), rng.integers(6, 20), rng.integers(50, 90)])
     others_sum, own = others * rng.normal(50, 5, 4), rng.normal(50, 15, 4)
+    own[-1] *= -1  # so that `abs` cannot hide a wrong sign
     prior, k = rng.normal(50, 3), rng.uniform(3, 12)
     encoded = (others_sum + k * prior) / (others + k)
     return Case({"encoded": encoded, "group_sum": others_sum + own, "group_count": others + 1, "prior": prior, "k": k})

@@ -121,6 +121,13 @@ def larger_contest(rng: Generator) -> Case:
     return Case(many_shops(rng) | {"k": int(rng.integers(15, 45))})
 
 
+def upset(rng: Generator) -> Case:
+    """The holdout rows contradict the training rows, so the AUCs tend to fall below 0.5."""
+    inputs = larger_contest(rng).inputs
+    holdout = inputs["holdout_df"]
+    return Case({**inputs, "holdout_df": holdout.assign(bought=1 - holdout["bought"])})
+
+
 MID_P = "binom.sf(successes, count, prior) + observed_bar / 2"
 ENCODE = 'mid_p_value(stats["sum"], stats["count"], prior)'
 FIT_ON_OTHERS = "train_df.iloc[others], holdout_df"
@@ -211,7 +218,7 @@ EXERCISES = [
     Exercise(
         "p_value_auc_gain",
         points=2,
-        cases=[small_contest, larger_contest],
+        cases=[small_contest, larger_contest, upset],
         mistakes=[
             Mistake("p_not_turned", ("-p_values", "p_values")),
             Mistake("both_turned", ("(actual, smoothed)", "(actual, -smoothed)")),
@@ -223,6 +230,11 @@ EXERCISES = [
             Mistake("k_ignored", ("target, k)\n", "target, 1)\n")),
             Mistake("scored_on_training_rows", ("    smoothed = ", "    holdout_df = train_df\n    smoothed = ")),
             Mistake("auc_negated", ("roc_auc_score(actual, -p_values)", "-roc_auc_score(actual, p_values)")),
+            Mistake("size_of_gain", ("return roc_auc_score", "return abs(roc_auc_score"), ("smoothed)", "smoothed))")),
+            Mistake(
+                "turned_by_holdout",
+                ("roc_auc_score(actual, -p_values)", "max(roc_auc_score(actual, s * p_values) for s in (1, -1))"),
+            ),
         ],
     ),
 ]

@@ -99,7 +99,7 @@ def small_search(rng: Generator) -> Case:
 
 
 def larger_search(rng: Generator) -> Case:
-    return won_by(rng, [9, 6, 4, 3, 1], ("Town", "Rent"), [4, 20, 0.5], at=1, n_splits=3)
+    return won_by(rng, [9, 6, 4, 3, 1], ("Town", "Rent"), [4, 20, 0.5], at=1, n_splits=4)
 
 
 def as_naive(search: Case) -> Case:
@@ -120,12 +120,20 @@ def leaky_choices(df: pd.DataFrame, ks: Sequence[float], n_splits: int, seed: in
     return np.array([tables(df, ks, n_splits, seed)[1][0].argmin(), tables(df, ks, 3, 0)[1].mean(axis=0).argmin()])
 
 
+def inner_choices(df: pd.DataFrame, ks: Sequence[float], n_splits: int, seed: int, inner: tuple[int, int]) -> tuple:
+    """Each outer split's choice, if the inner search is given the number of folds and the seed in `inner`."""
+    splits = KFold(n_splits, shuffle=True, random_state=seed).split(df)
+    return tuple(tables(df.iloc[train], ks, *inner)[1].mean(axis=0).argmin() for train, _ in splits)
+
+
 def probed_nesting(rng: Generator) -> Case:
     """New prices in the first outer test fold change the choice of either kind of leaky inner loop."""
     ks = [1, 10]
     while True:
         inputs = search_case(rng, sales(rng, [9, 7, 5]), ks, "df", n_outer_splits=2)
         df, seed = inputs["df"], inputs["random_state"]
+        if inner_choices(df, ks, 2, seed, (2, 0)) == inner_choices(df, ks, 2, seed, (3, 0)):
+            continue  # The outer number of folds, used inside, would not show.
         before = leaky_choices(df, ks, 2, seed)
         _, fold = next(KFold(2, shuffle=True, random_state=seed).split(df))
         for _ in range(5):
@@ -136,7 +144,7 @@ def probed_nesting(rng: Generator) -> Case:
 
 
 def unstable_nesting(rng: Generator) -> Case:
-    """The splits disagree, and disagree in other ways under another inner seed or on their test folds."""
+    """The splits disagree, and disagree in other ways on other inner folds or on their test folds."""
     ks = [30, 0.5]
     while True:
         inputs = search_case(rng, sales(rng, [10, 7, 5, 3, 1], "Town", "Rent"), ks, "df", n_outer_splits=3)
@@ -144,7 +152,7 @@ def unstable_nesting(rng: Generator) -> Case:
         right, on_test_folds = (tuple(table.argmin(axis=1)) for table in tables(df, ks, 3, seed))
         if len(set(right)) > 1 and len(set(on_test_folds)) > 1 and right != on_test_folds:
             reseeded = tuple(tables(df, ks, 3, seed, inner_seed=seed)[0].argmin(axis=1))
-            if reseeded not in (right, right[:1] * 3):
+            if reseeded not in (right, right[:1] * 3) and inner_choices(df, ks, 3, seed, (5, 1)) != right:
                 return Case(inputs)
 
 
@@ -204,7 +212,7 @@ def two_columns(rng: Generator) -> Case:
 
 
 def columns_and_ks(rng: Generator) -> Case:
-    return column_search(rng, 23, ["Town", "Agent"], "Rent", [20, 0.5], n_splits=2, at=3)
+    return column_search(rng, 23, ["Agent", "Town"], "Rent", [0.5, 20], n_splits=2, at=3)
 
 
 def overfitted(rng: Generator, n_rows: int, columns: list[str], target: str, ks: list[float], n_splits: int) -> Case:
@@ -213,12 +221,16 @@ def overfitted(rng: Generator, n_rows: int, columns: list[str], target: str, ks:
         inputs = column_case(rng, "df", n_rows, columns, target, ks, n_splits)
         df, seed = inputs["df"], inputs["random_state"]
         inner, outer = tables(df, ks, n_splits, seed)
-        choices = inner.argmin(axis=1)
-        if len(set(choices)) > 1 and optimism(inputs) > 1e-3:
-            # The simulator's inner loop always has three folds.
-            reseeded = n_splits != 3 or (tables(df, ks, 3, seed, inner_seed=seed)[0].argmin(axis=1) != choices).any()
-            if reseeded and tables(df, ks, 3, 0)[1].mean(axis=0).argmin() != outer.mean(axis=0).argmin():
-                return Case(inputs)
+        choices, winner = tuple(inner.argmin(axis=1)), outer.mean(axis=0).argmin()
+        others = {(n_splits, seed), (n_splits, 0)} - {(3, 0)}
+        if (
+            len(set(choices)) > 1
+            and choices[-1] != winner
+            and optimism(inputs) > 1e-3
+            and tables(df, ks, 3, 0)[1].mean(axis=0).argmin() != winner
+            and all(inner_choices(df, ks, n_splits, seed, other) != choices for other in others)
+        ):
+            return Case(inputs)
 
 
 def noise_columns(rng: Generator) -> Case:
@@ -336,6 +348,7 @@ EXERCISES = [
             Mistake("refit_on_all_rows", ("rmse_for_k(train_df,", "rmse_for_k(df,")),
             Mistake("first_k_reused", (f"k, _ = {SEARCH_K}", f"k = choices[0] if choices else {SEARCH_K}[0]")),
             Mistake("outer_seed_inside", (SEARCH_K, SEARCH_K[:-1] + ", 3, random_state)")),
+            Mistake("outer_count_inside", (SEARCH_K, SEARCH_K[:-1] + ", n_outer_splits)")),
             Mistake("return_in_loop", ("    return np.mean", "        return np.mean")),
             Mistake(
                 "last_split_only", ("        scores.append", "    scores.append"), ("        choices.", "    choices.")
@@ -393,6 +406,7 @@ EXERCISES = [
             Mistake("outer_folds_inside", (SEARCH_COLUMNS, SEARCH_COLUMNS[:-1] + ", n_splits, random_state)")),
             Mistake("naive_on_other_folds", ("k_candidates, n_splits, random_state)", "k_candidates)")),
             Mistake("naive_on_training_rows", ("best_column_and_k(df,", "best_column_and_k(train_df,")),
+            Mistake("naive_of_last_column", ("best_column_and_k(df, columns,", "best_column_and_k(df, [col],")),
             Mistake("swapped", ("np.mean(scores), naive", "naive, np.mean(scores)")),
         ],
     ),

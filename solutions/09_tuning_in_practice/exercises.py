@@ -134,11 +134,11 @@ def series(rng: Generator, n_rows: int, candidates: list[int], n_outer: int, n_i
 
 
 def short_series(rng: Generator) -> Case:
-    return series(rng, 47, [1, 2, 4], n_outer=2, n_inner=2, gap=1)
+    return series(rng, 47, [1, 2, 4], n_outer=3, n_inner=2, gap=1)
 
 
 def long_series(rng: Generator) -> Case:
-    return series(rng, 158, [5, 1, 3, 7, 2], n_outer=3, n_inner=3, gap=int(rng.integers(2, 4)))
+    return series(rng, 158, [5, 1, 3, 7, 2], n_outer=2, n_inner=3, gap=int(rng.integers(2, 4)))
 
 
 def clinic(rng: Generator, n_groups: int, candidates: list[int], n_outer: int, n_inner: int) -> Case:
@@ -219,6 +219,7 @@ EXERCISES = [
         mistakes=[
             Mistake("inner_shuffled", (INNER, "KFold(n_inner, shuffle=True, random_state=0)")),
             Mistake("inner_gap_lost", (INNER, "TimeSeriesSplit(n_inner)")),
+            Mistake("one_splitter_for_both", (INNER, "outer")),
             Mistake("outer_gap_lost", (OUTER, "TimeSeriesSplit(n_outer)")),
             Mistake("inner_on_all_rows", ("X[train], y[train]", "X, y")),
             Mistake("inner_score_reported", (JUDGE, "rmse_by_n[best]")),
@@ -234,6 +235,7 @@ EXERCISES = [
         bug="groups_lost_inside",
         mistakes=[
             Mistake("groups_lost_inside", ("GroupKFold(n_inner)", "n_inner"), (PASS_GROUPS, "")),
+            Mistake("outer_count_inside", ("GroupKFold(n_inner)", "GroupKFold(n_outer)")),
             Mistake("groups_lost_outside", ("GroupKFold(n_outer)", "n_outer")),
             Mistake("sign_lost", ("-results", "results")),
         ],

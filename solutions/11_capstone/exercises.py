@@ -117,8 +117,7 @@ def repeating_case(rng: Generator, n_rows: int, n_train: int) -> Case:
     late, train = outcomes(rng, n_rows), np.sort(rng.choice(n_rows, n_train, replace=False))
     if not 0 < late[train].sum() < late.sum():
         raise Redraw
-    changed = np.where(np.isin(np.arange(n_rows), train), late, 1 - late)
-    return Case({"late": late, "train": train}, probes=[Probe("holdout_outcomes", {"late": changed})])
+    return Case({"late": late, "train": train})
 
 
 def eight_flights(rng: Generator) -> Case:
@@ -164,6 +163,12 @@ def three_candidates(rng: Generator) -> Case:
 
 def five_candidates(rng: Generator) -> Case:
     return table_case(rng, 7, 5)
+
+
+def tied_candidates(rng: Generator) -> Case:
+    """The second split would like the tie to go to the right."""
+    later = np.sort(rng.choice(np.arange(50, 90), 3, replace=False)) / 100
+    return Case({"table": np.array([[0.75, 0.75, 0.5], later])}, labels=["split 2"])
 
 
 FIT = "encoder.fit(X.iloc[train], y.iloc[train]).transform(X)"
@@ -260,7 +265,7 @@ EXERCISES = [
     Exercise(
         "scores_of_the_choice",
         points=3,
-        cases=[two_candidates, three_candidates, five_candidates],
+        cases=[two_candidates, three_candidates, five_candidates, tied_candidates],
         mistakes=[
             Mistake("one_winner_for_all", ("table[:split]", "table")),
             Mistake("own_split_votes", ("table[:split]", "table[: split + 1]")),
@@ -272,6 +277,7 @@ EXERCISES = [
             Mistake("always_the_first", ("mean(axis=0)", "mean()")),
             Mistake("mean_returned", ("return scores", "return np.mean(scores)")),
             Mistake("lowest_chosen", ("argmax", "argmin")),
+            Mistake("last_of_ties", ("argmax()", 'argsort(kind="stable")[-1]')),
         ],
     ),
 ]
