@@ -25,6 +25,12 @@ def source(lesson=LESSON):
     return read_lesson(course.SOLUTIONS / lesson)
 
 
+def overwriting_encoder():
+    """Lesson 05's encoder, with the right result, which it also writes over the holdout table's column."""
+    (encoder,) = (one for one in source().exercises if one.name == "smoothed_target_encode")
+    return encoder.name, encoder.reference.replace("return ", "holdout_df[col] = ") + "\n    return holdout_df[col]"
+
+
 def heldout(*arguments, ok=True):
     """Runs a command in this process, and returns what it printed. A traceback always fails the test."""
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)

@@ -8,7 +8,11 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from autograder.checking.inputs import decode
 from autograder.checking.results import flatten
@@ -46,13 +50,20 @@ class _Beginning(io.StringIO):
 
 
 def call(
-    namespace: dict[str, Any], name: str, inputs: Sequence[Any], stream: Callable[[], Any] = _Beginning
+    namespace: dict[str, Any],
+    name: str,
+    inputs: Sequence[Any],
+    copy_for: Sequence[str] = (),
+    stream: Callable[[], Any] = _Beginning,
 ) -> Outcome:
-    """Call `namespace[name]` on fresh copies of encoded inputs. What it prints goes to a new `stream()`."""
+    """Call `namespace[name]` on fresh copies of encoded inputs. What it prints goes to a new `stream()`.
+
+    Meanwhile the functions named in `copy_for` get copies too, so they cannot change their caller's data.
+    """
     if name not in namespace:
         return Outcome(raised=Raised("NameError", f"name '{name}' is not defined"))
     arguments = [decode(tree) for tree in inputs]
-    with _quiet(stream) as printed:
+    with _quiet(stream) as printed, _copying(namespace, copy_for):
         try:
             return Outcome(flatten(namespace[name](*arguments)), printed=printed.getvalue())
         except (Exception, SystemExit) as error:
@@ -70,6 +81,23 @@ def describe(error: BaseException, namespace: dict[str, Any], function: str = ""
     code = frame.f_code
     text = linecache.getline(code.co_filename, line).strip()
     return Raised(kind, message, code.co_filename, line, text, code.co_qualname.partition(".")[0])
+
+
+@contextmanager
+def _copying(namespace: dict[str, Any], names: Sequence[str]) -> Iterator[None]:
+    def on_copies(function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
+        return function(*map(_copy, arguments), **{name: _copy(value) for name, value in named.items()})
+
+    own = {name: namespace[name] for name in names if name in namespace}
+    namespace.update({name: partial(on_copies, function) for name, function in own.items()})
+    try:
+        yield
+    finally:
+        namespace.update(own)
+
+
+def _copy(value: Any) -> Any:
+    return value.copy() if isinstance(value, (pd.DataFrame, pd.Series, np.ndarray, list, dict)) else value
 
 
 @contextmanager

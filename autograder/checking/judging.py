@@ -35,6 +35,12 @@ def judge(exercise: ExerciseKey, call: Caller) -> Verdict:
     return Verdict(failing[0], leak, _diagnose(exercise, seen, seen.index(failing[0])))
 
 
+def excused(exercise: ExerciseKey, verdict: Verdict, on_copies: Caller) -> bool:
+    """Is a failed answer right once the earlier answers that it calls cannot change its data?"""
+    first = verdict.failure and observe(exercise, verdict.failure.case, on_copies)
+    return first is not None and first.passes(exercise.tolerance) and judge(exercise, on_copies).right
+
+
 def _unrepeatable(exercise: ExerciseKey, seen: Observation, call: Caller) -> bool:
     if seen.outcome.raised:
         return False

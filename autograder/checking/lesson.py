@@ -13,7 +13,7 @@ from autograder import course
 from autograder.checking import progress
 from autograder.checking.calling import call
 from autograder.checking.explaining import diagnosis, explain, hints
-from autograder.checking.judging import Verdict, judge
+from autograder.checking.judging import Verdict, excused, judge
 from autograder.checking.key import BLANK, ExerciseKey, Key, fingerprint, load_key
 from autograder.checking.report import Block, Code, Report, Table
 from autograder.checking.showing import show, stop, under_nbgrader
@@ -113,6 +113,13 @@ class Lesson:
     def _judge(self, exercise: ExerciseKey) -> Verdict:
         return judge(exercise, partial(call, self._namespace, exercise.name))
 
+    def _excused(self, exercise: ExerciseKey, verdict: Verdict, earlier: list[ExerciseKey]) -> bool:
+        names = [one.name for one in earlier]
+        return bool(names) and excused(exercise, verdict, partial(call, self._namespace, exercise.name, copy_for=names))
+
+    def _before(self, exercise: ExerciseKey) -> list[ExerciseKey]:
+        return self._key.exercises[: self._key.exercises.index(exercise)]
+
     def _mark(self, exercise: ExerciseKey) -> Report:
         """Judge on secret cases, which the report must not show."""
         # One slip costs its marks once. The stand-ins leave again, or an instructor's own tests would pass on them.
@@ -120,6 +127,8 @@ class Lesson:
         own = {name: self._namespace.get(name) for name in self._stand_ins}
         exec("\n".join(self._stand_ins.values()), self._namespace)
         verdict = self._judge(exercise)
+        if self._excused(exercise, verdict, self._before(exercise)):
+            verdict = Verdict()
         self._namespace.update(own)
         if verdict.right:
             return explain(exercise, verdict)
@@ -139,10 +148,13 @@ class Lesson:
         if exercise.planted == fingerprint(_source(function)):
             return Report("open", say("not_attempted", name=name), [say("find_the_bug"), hints(exercise)])
         needed = self._needed_by(name)
-        for earlier in self._key.exercises[: self._key.exercises.index(exercise)]:
-            if earlier.name in needed and not self._judge(earlier).right:
-                headline = say("earlier", name=name, earlier=earlier.name)
-                return Report("wrong", headline, [say("earlier_advice", earlier=earlier.name)])
+        called = [earlier for earlier in self._before(exercise) if earlier.name in needed]
+        for at, earlier in enumerate(called):
+            names = {"name": name, "earlier": earlier.name}
+            if not self._judge(earlier).right:
+                return Report("wrong", say("earlier", **names), [say("earlier_advice", **names)])
+            if self._excused(exercise, verdict, called[: at + 1]):
+                return Report("wrong", say("changes_inputs", **names), [say("changes_inputs_advice", **names)])
         return explain(exercise, verdict)
 
     def _needed_by(self, name: str) -> set[str]:

@@ -1,6 +1,6 @@
 """A student's namespace in the sandbox, which survives the answers that kill it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -34,9 +34,9 @@ class Bench:
         self._history.append((source, name))
         return ran
 
-    def call(self, function: str, inputs: list[Any]) -> Outcome:
+    def call(self, function: str, inputs: list[Any], copy_for: Sequence[str] = ()) -> Outcome:
         with self._live() as session:
-            return session.call(function, inputs)
+            return session.call(function, inputs, copy_for)
 
     def stand_in(self, references: list[str]) -> None:
         """Put right answers in the place of wrong ones, until the session ends."""

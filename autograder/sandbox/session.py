@@ -4,7 +4,7 @@ import json
 import random
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from itertools import accumulate, chain
 from pathlib import Path
@@ -79,10 +79,10 @@ class Session:
         """Run one IPython cell. Errors in it, now or in later calls, have `name` as their file."""
         return self._ask({"source": source, "name": name}, self._limits.exercise_seconds, read_ran)
 
-    def call(self, function: str, inputs: list[Any]) -> "Outcome":
+    def call(self, function: str, inputs: list[Any], copy_for: Sequence[str] = ()) -> "Outcome":
         """Call a function of the namespace on encoded inputs."""
         before, allowed = self.seconds, self._limits.exercise_seconds - self._spent[function]
-        outcome = self._ask({"function": function, "inputs": inputs}, allowed, read_outcome)
+        outcome = self._ask({"function": function, "inputs": inputs, "copy_for": copy_for}, allowed, read_outcome)
         self._spent[function] += self.seconds - before
         return outcome
 

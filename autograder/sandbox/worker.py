@@ -95,16 +95,16 @@ def serve(shell: Shell, requests: Iterable[bytes], replies: IO[bytes], folder: P
                 _send(replies, _encode(fields))
             else:
                 _Printed.allowance = most - printed[request["function"]]
-                reply = _call(shell.user_ns, request["function"], request["inputs"])
+                reply = _call(shell.user_ns, request["function"], request["inputs"], request["copy_for"])
                 printed[request["function"]] = most - _Printed.allowance
                 _send(replies, reply)
     except MemoryError:
         _stop(replies, b"memory")
 
 
-def _call(namespace: dict[str, Any], function: str, inputs: list[Any]) -> bytes:
+def _call(namespace: dict[str, Any], function: str, inputs: list[Any], copy_for: list[str]) -> bytes:
     try:
-        return _encode(calling.call(namespace, function, inputs, _Printed))
+        return _encode(calling.call(namespace, function, inputs, copy_for, _Printed))
     except BaseException as error:  # KeyboardInterrupt, or a whole number too long to write
         return _encode(calling.Outcome(raised=calling.describe(error, namespace)))
 

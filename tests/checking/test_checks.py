@@ -3,13 +3,14 @@
 import linecache
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from autograder import course
 from autograder.checking import Lesson, progress
 from autograder.checking.showing import NotPassed
-from tests.making import NESTED, source
+from tests.making import LESSON, NESTED, overwriting_encoder, source
 
 APPLY = "fit_apply_smoothed_te"
 
@@ -138,6 +139,22 @@ def test_a_cause_in_an_earlier_exercise_is_named():
     learner = Learner(NESTED)
     learner.wrap(APPLY, "return np.asarray(right(*inputs)) * 2")
     assert f"calls `{APPLY}`" in learner.failure("nested_cv").headline
+
+
+def test_an_earlier_answer_that_changes_its_inputs_passes_and_is_named_where_that_does_harm():
+    learner, (name, code) = Learner(LESSON), overwriting_encoder()
+    learner.run(code)
+    own = learner.namespace[name]
+    learner.lesson.check(name)
+    assert f"calls `{name}`, which changes the data" in learner.failure("score_line_on_encoding").headline
+    assert learner.namespace[name] is own
+
+
+def test_a_result_in_any_order_may_be_shuffled_without_a_seed():
+    learner = Learner("11_capstone")
+    learner.wrap("repeat_late_rows", "return np.random.default_rng().permutation(right(*inputs))")
+    learner.lesson.check("repeat_late_rows")
+    assert progress.states(Path.cwd(), course.outline("11_capstone"))["repeat_late_rows"] == "right"
 
 
 def test_the_learners_text_stays_text_in_html():

@@ -8,7 +8,18 @@ import nbformat
 import pytest
 
 from autograder import course
-from tests.making import LESSON, Notebook, cell_scores, grades, heldout, lost, nbgrader, read_csv, source
+from tests.making import (
+    LESSON,
+    Notebook,
+    cell_scores,
+    grades,
+    heldout,
+    lost,
+    nbgrader,
+    overwriting_encoder,
+    read_csv,
+    source,
+)
 
 
 def both_ways(root, tmp_path, *assignments):
@@ -41,6 +52,15 @@ def test_solved_blank_and_wrong_notebooks_get_the_same_marks_from_both(new_class
     assert lost(stock, "mixed") == {exercise.name for exercise in slips}, "one slip costs its marks once"
     run = nbformat.read(stock / "autograded" / "other" / lesson / f"{lesson}.ipynb", 4)
     assert [o.evalue for cell in run.cells for o in cell.get("outputs", []) if o.output_type == "error"] == []
+
+
+def test_an_answer_that_changes_its_inputs_costs_later_ones_nothing_and_excuses_no_mistake(root, tmp_path):
+    (later,) = (one for one in source().exercises if one.name == "score_line_on_encoding")
+    for student, code in {"ann": later.reference, "bob": later.mistakes["order_swapped"]}.items():
+        notebook = Notebook().without_demonstrations().answer(*overwriting_encoder()).answer(later.name, code)
+        notebook.save(root / "submitted" / student / LESSON)
+    both_ways(root, tmp_path, LESSON)
+    assert (lost(root, "ann"), lost(root, "bob")) == (set(), {later.name})
 
 
 def test_stock_commands_work_in_the_class_and_on_our_results(root, inbox):
