@@ -55,18 +55,16 @@ def small_deal(rng: Generator) -> Case:
     return Case({"y": classes(rng, 10, 3), "n_splits": 3, "seed": int(rng.integers(1, 100))})
 
 
-def probed_deal(rng: Generator, n_rows: int, n_positive: int, n_splits: int) -> Case:
-    seed = int(rng.integers(100, 1000))
-    probes = [Probe("same_seed", {"seed": seed}), Probe("another_seed", {"seed": seed + 1}, moves=True)]
-    return Case({"y": classes(rng, n_rows, n_positive), "n_splits": n_splits, "seed": seed}, probes=probes)
-
-
 def uneven_deal(rng: Generator) -> Case:
-    return probed_deal(rng, 19, int(rng.integers(5, 7)), 4)
+    y = classes(rng, 19, int(rng.integers(5, 7)))
+    return Case({"y": y, "n_splits": 4, "seed": int(rng.integers(100, 1000))})
 
 
 def large_deal(rng: Generator) -> Case:
-    return probed_deal(rng, 63, int(rng.integers(11, 20)), 5)
+    """Only this case has so many positives that two seeds will not deal them alike by chance."""
+    seed = int(rng.integers(100, 1000))
+    probes = [Probe("same_seed", {"seed": seed}), Probe("another_seed", {"seed": seed + 1}, moves=True)]
+    return Case({"y": classes(rng, 63, int(rng.integers(11, 20))), "n_splits": 5, "seed": seed}, probes=probes)
 
 
 def deal_facts(numbers: Any, case: dict[str, Any]) -> dict[str, Any]:
@@ -108,7 +106,12 @@ def five_people(rng: Generator) -> Case:
 
 def numbered_groups(rng: Generator) -> Case:
     # Multiples of 4, so that a group's own number is no way to choose among 4 folds.
-    return Case({"groups": scattered(rng, 4 * np.arange(25, 99), rng.integers(1, 5, 9)), "n_splits": 4})
+    return Case({"groups": scattered(rng, 4 * np.arange(25, 99), rng.integers(1, 5, 15)), "n_splits": 4})
+
+
+def six_pairs(rng: Generator) -> Case:
+    """No size of block suits: rounding up leaves a fold empty, and rounding down overfills the last."""
+    return Case({"groups": scattered(rng, NAMES, [2] * 6), "n_splits": 4})
 
 
 def a_fold_each(rng: Generator) -> Case:
@@ -210,7 +213,7 @@ EXERCISES = [
     Exercise(
         "grouped_fold_numbers",
         points=3,
-        cases=[five_people, numbered_groups, a_fold_each],
+        cases=[five_people, six_pairs, numbered_groups, a_fold_each],
         facts=group_facts,
         mistakes=[
             Mistake("groups_ignored", (LOOK_UP, "np.arange(len(groups)) % n_splits")),
