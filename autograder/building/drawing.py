@@ -22,7 +22,9 @@ from autograder.checking.results import flatten, read, same
 from autograder.problem import Problem
 
 PUBLIC_SEED = 0
-MOST_DRAWS = 40
+# No class's seed may run out of draws, though some cases suit only one time in ten and some sets of cases one in three.
+MOST_DRAWS = 80
+MOST_CASE_DRAWS = 500
 # A mistake must miss by far more than rounding could explain.
 CLEARLY = 20
 NUDGES = (1 + 1e-11, 1 - 3e-11)
@@ -114,7 +116,7 @@ def _confusion(traces: dict[str, list[Any]], right: list[Any], tolerance: float)
 
 def _draw_case(exercise: ExerciseSource, key: ExerciseKey, solved: dict[str, Any], draw: Callable[[], Case]) -> CaseKey:
     reference = partial(call, solved, key.name)
-    for _ in range(MOST_DRAWS):
+    for _ in range(MOST_CASE_DRAWS):
         try:
             case = _encode_case(exercise, draw(), solved[key.name])
         except Redraw:
@@ -131,7 +133,7 @@ def _draw_case(exercise: ExerciseSource, key: ExerciseKey, solved: dict[str, Any
         if all(one.inputs == case.inputs or observe(key, one, reference).passes(key.tolerance) for one in nudged):
             return case
     raise Problem(
-        f"{exercise.spec.where}: in {MOST_DRAWS} draws, a case of {key.name} was always redrawn, "
+        f"{exercise.spec.where}: in {MOST_CASE_DRAWS} draws, a case of {key.name} was always redrawn, "
         "a near-tie, or one on which the reference breaks a probe."
     )
 

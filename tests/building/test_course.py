@@ -34,6 +34,11 @@ def test_the_guarantees_hold_for_a_secret_seed_whose_cases_are_new(name):
         assert any(case.inputs not in known for case in ours.cases), ours.name
 
 
+def test_a_seed_that_draws_forty_near_ties_in_a_row_still_gets_a_key():
+    lesson = source("10_averaging")
+    assert verify(lesson, draw_key(lesson, 121)) > 0
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_nothing_that_a_student_gets_holds_a_solution_of_its_own_lesson(name):
     notebook = nbformat.read(course.LESSONS / f"{name}.ipynb", 4)
