@@ -1,8 +1,11 @@
 """Is an answer right and, if not, which known mistake is it? Checking and marking share this."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from autograder.checking.calling import Outcome
 from autograder.checking.key import ExerciseKey, MistakeKey
 from autograder.checking.observing import Caller, Observation, observe
 from autograder.checking.results import read, same
@@ -35,10 +38,13 @@ def judge(exercise: ExerciseKey, call: Caller) -> Verdict:
     return Verdict(failing[0], leak, _diagnose(exercise, seen, seen.index(failing[0])))
 
 
-def excused(exercise: ExerciseKey, verdict: Verdict, on_copies: Caller) -> bool:
-    """Is a failed answer right once the earlier answers that it calls cannot change its data?"""
-    first = verdict.failure and observe(exercise, verdict.failure.case, on_copies)
-    return first is not None and first.passes(exercise.tolerance) and judge(exercise, on_copies).right
+def excused(exercise: ExerciseKey, verdict: Verdict, call: Callable[..., Outcome], earlier: list[ExerciseKey]) -> bool:
+    """Is a failed answer right once the `earlier` answers cannot change its data? `call` also takes `copy_for`."""
+    if verdict.failure is None or not earlier:
+        return False
+    on_copies = partial(call, copy_for=[one.name for one in earlier])
+    first = observe(exercise, verdict.failure.case, on_copies)  # Most answers fail this again, and cost no more.
+    return first.passes(exercise.tolerance) and judge(exercise, on_copies).right
 
 
 def _unrepeatable(exercise: ExerciseKey, seen: Observation, call: Caller) -> bool:

@@ -114,8 +114,7 @@ class Lesson:
         return judge(exercise, partial(call, self._namespace, exercise.name))
 
     def _excused(self, exercise: ExerciseKey, verdict: Verdict, earlier: list[ExerciseKey]) -> bool:
-        names = [one.name for one in earlier]
-        return bool(names) and excused(exercise, verdict, partial(call, self._namespace, exercise.name, copy_for=names))
+        return excused(exercise, verdict, partial(call, self._namespace, exercise.name), earlier)
 
     def _before(self, exercise: ExerciseKey) -> list[ExerciseKey]:
         return self._key.exercises[: self._key.exercises.index(exercise)]

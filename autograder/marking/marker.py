@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 from autograder.checking.explaining import diagnosis
-from autograder.checking.judging import excused, judge
+from autograder.checking.judging import Verdict, excused, judge
 from autograder.checking.key import BLANK, ExerciseKey
 from autograder.checking.words import say
 from autograder.marking import causes
@@ -129,13 +129,12 @@ class _Marking:
         answer = self._work.answers.get(f"answer-{exercise.name}")
         if answer is None:
             return CellMark(name, 0.0, say("no_attempt"), attempted=False)
-        names = [one.name for one in self._master.exercises.values()]
-        call, earlier = partial(self._bench.call, exercise.name), names[: names.index(exercise.name)]
+        call, exercises = partial(self._bench.call, exercise.name), list(self._master.exercises.values())
         try:
             self._bench.stand_in(self._references)
             verdict = judge(exercise, call)
-            if earlier and excused(exercise, verdict, partial(call, copy_for=earlier)):
-                return CellMark(name, self._master.points[name])
+            if excused(exercise, verdict, call, exercises[: exercises.index(exercise)]):
+                verdict = Verdict()
         except Stopped as stopped:
             return CellMark(name, 0.0, *causes.of_stop(stopped, self._limits))
         if verdict.failure is None:

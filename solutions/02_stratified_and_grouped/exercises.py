@@ -92,12 +92,12 @@ def few_visits(rng: Generator) -> Case:
 
 def many_visits(rng: Generator) -> Case:
     """Labels taken for positions change the share, even on one side only."""
-    while True:
-        case = overlap_case(rng, scattered(rng, np.arange(100, 200), [9, 7, 5, 4, 3, 2, 2, 1, 1, 1, 1, 1]), 13)
-        groups, train, validation = case.inputs.values()
-        right, *others = (a[validation].isin(b[train]).sum() for a, b in product([groups.iloc, groups.loc], repeat=2))
-        if right not in others:
-            return case
+    case = overlap_case(rng, scattered(rng, np.arange(100, 200), [9, 7, 5, 4, 3, 2, 2, 1, 1, 1, 1, 1]), 13)
+    groups, train, validation = case.inputs.values()
+    right, *others = (a[validation].isin(b[train]).sum() for a, b in product([groups.iloc, groups.loc], repeat=2))
+    if right in others:
+        raise Redraw
+    return case
 
 
 def five_people(rng: Generator) -> Case:

@@ -33,12 +33,10 @@ def seed_from(rng: Generator) -> int:
     return int(rng.integers(2, 100))
 
 
-def tables(
-    df: pd.DataFrame, ks: Sequence[float], n_splits: int, seed: int, inner_seed: int = 0
-) -> tuple[np.ndarray, np.ndarray]:
+def tables(df: pd.DataFrame, ks: Sequence[float], n_splits: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     codes = np.column_stack([pd.factorize(df[col])[0] for col in df.columns[:-1]])
     with np.errstate(all="ignore"):
-        return SIMULATOR["score_tables"](codes, df.iloc[:, -1].to_numpy(), ks, n_splits, seed, inner_seed)
+        return SIMULATOR["score_tables"](codes, df.iloc[:, -1].to_numpy(), ks, n_splits, seed)
 
 
 def three_streets(rng: Generator) -> Case:
@@ -151,7 +149,7 @@ def unstable_nesting(rng: Generator) -> Case:
         df, seed = inputs["df"], inputs["random_state"]
         right, on_test_folds = (tuple(table.argmin(axis=1)) for table in tables(df, ks, 3, seed))
         if len(set(right)) > 1 and len(set(on_test_folds)) > 1 and right != on_test_folds:
-            reseeded = tuple(tables(df, ks, 3, seed, inner_seed=seed)[0].argmin(axis=1))
+            reseeded = inner_choices(df, ks, 3, seed, (3, seed))
             if reseeded not in (right, right[:1] * 3) and inner_choices(df, ks, 3, seed, (5, 1)) != right:
                 return Case(inputs)
 

@@ -46,14 +46,14 @@ def repeat_search(sizes: Sequence[int], ks: Sequence[float], n_repeats: int) -> 
 
 
 def score_tables(
-    codes: np.ndarray, prices: np.ndarray, ks: Sequence[float], n_splits: int = 5, seed: int = 1, inner_seed: int = 0
+    codes: np.ndarray, prices: np.ndarray, ks: Sequence[float], n_splits: int = 5, seed: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """Inner and outer RMSE, each with a row for every outer split and a column for every (feature, k)."""
     roles = np.zeros((n_splits, 4, len(prices)), dtype=int)
     for block, (rest, fold) in zip(roles, KFold(n_splits, shuffle=True, random_state=seed).split(prices)):
         block[:, rest] = _FITTED
         block[3, fold] = _SCORED
-        for row, (_, part) in zip(block, KFold(3, shuffle=True, random_state=inner_seed).split(rest)):
+        for row, (_, part) in zip(block, KFold(3, shuffle=True, random_state=0).split(rest)):
             row[rest[part]] = _SCORED
     errors = _errors(codes, prices, ks, roles.reshape(4 * n_splits, -1)).reshape(n_splits, 4, -1)
     return errors[:, :3].mean(axis=1), errors[:, 3]
