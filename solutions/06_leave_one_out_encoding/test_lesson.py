@@ -125,3 +125,12 @@ def test_on_flights_every_repair_helps_a_line(solved, seed):
     encoders = own_row_included(solved), *repairs
     leaky, *repaired = (cv_rmse(solved, LinearRegression(), e, flights, "flight_id", "late", seed)[1] for e in encoders)
     assert leaky > max(repaired) + 0.015 and np.ptp(repaired) < 0.002
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_on_flights_a_tree_reads_little_back(solved, seed):
+    flights, tree = data.flights()[["flight_id", "late"]], DecisionTreeRegressor(random_state=0)
+    seen, new = cv_rmse(solved, tree, solved.leave_one_out_encode, flights, "flight_id", "late", seed)
+    assert 0.9 * new < seen < new
+    encoded = np.round(np.asarray(solved.leave_one_out_encode(flights, "flight_id", "late", 10)), 9)
+    assert (flights["late"].groupby(encoded).transform("nunique") == 2).mean() > 0.9

@@ -6,7 +6,7 @@ from sklearn.base import clone
 from sklearn.ensemble import StackingRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import KFold, cross_val_predict, cross_val_score, train_test_split
+from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_predict, cross_val_score, train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
 TEAM = ["line", "neighbours", "tree"]
@@ -141,3 +141,11 @@ def test_weights_from_memory_go_to_the_tree(ames):
 def test_ranks_let_the_classifier_be_heard(ames):
     assert (ames["auc_mean"] - ames["auc_price"]).abs().max() < 0.0005
     assert (ames["auc_ranks"] > ames[["auc_mean", "auc_probability"]].max(axis=1)).mean() >= 0.9
+
+
+def test_scikit_learn_refuses_out_of_fold_predictions_from_splits_by_time():
+    X, y = np.arange(20.0).reshape(-1, 1), np.arange(20.0)
+    with pytest.raises(ValueError, match="partitions"):
+        cross_val_predict(LinearRegression(), X, y, cv=TimeSeriesSplit(3))
+    with pytest.raises(ValueError, match="partitions"):
+        StackingRegressor([("line", LinearRegression())], cv=TimeSeriesSplit(3)).fit(X, y)
